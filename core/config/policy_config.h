@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "core/config/expression.h"
+#include "core/model/time.h"
+
+// Members are named as their keys in the configuration file, and are valid: its reader checks them.
+namespace runorder {
+
+// The last two are PBS's: "group:user", and the account or else "group:user".
+enum class ShareBy : std::uint8_t {
+  user,
+  group,
+  account,
+  queue,
+  share,
+  group_user,
+  account_or_group_user
+};
+
+// Who may use a listed share; open to all if both lists are empty. Others count as their own share.
+struct ShareAccess {
+  std::vector<std::string> users;
+  std::vector<std::string> groups;
+};
+
+struct FlatShare {
+  std::string id;  // an identifier, or a prefix ending in '*'; no two overlap
+  double weight_factor = 1;
+  ShareAccess access;
+};
+
+struct ChargeWeights {
+  double cpu = 1;
+  double mem_gb = 0;
+  double gpu = 0;
+};
+
+// AWS Batch's kind of policy.
+struct FlatPolicyConfig {
+  std::vector<FlatShare> shares;
+  Seconds share_decay_seconds = 600;
+  int compute_reservation = 0;
+  std::optional<ChargeWeights> charge;  // unset: the host's charge if it gives one, else CPUs
+};
+
+struct TreeNode {
+  static constexpr std::uint32_t root = 0;
+  static constexpr std::uint32_t unknown = 1;
+
+  std::string name;             // unique
+  std::uint32_t parent = root;  // an earlier node
+  std::int64_t shares = 0;
+  ShareAccess access;
+};
+
+// PBS's kind of policy.
+struct TreePolicyConfig {
+  // The key unknown_shares sets the second node's shares.
+  std::vector<TreeNode> tree{{"root", TreeNode::root, 0, {}}, {"unknown", TreeNode::root, 0, {}}};
+  Expression usage;  // over ncpus, mem, ngpus, walltime, cput, charge and site resources
+  Seconds decay_seconds = seconds_per_day;  // 0: no decay
+  double decay_factor = 0.5;
+  bool enforce_no_shares = true;
+};
+
+struct PolicyConfig {
+  std::string name;
+  std::vector<std::pair<std::string, std::string>> tags;
+  ShareBy share_by = ShareBy::user;
+  std::variant<FlatPolicyConfig, TreePolicyConfig> kind;
+};
+
+}  // namespace runorder
