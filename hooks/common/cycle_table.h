@@ -14,6 +14,10 @@ namespace runorder::host {
 
 class Instance;
 
+inline bool is_alternative(const runorder_job& job) {
+  return (job.flags & RUNORDER_JOB_ALTERNATIVE) != 0;
+}
+
 // One cycle's input, with the texts behind its handles. It is what a snapshot file holds.
 class CycleTable {
  public:
@@ -57,6 +61,15 @@ class CycleTable {
   runorder_job& add_alternative(std::uint32_t queue);
 
   const char* job_id(std::uint32_t job) const { return ids_.data() + id_offsets_[job]; }
+  // The row after `row` and the alternative rows that follow it.
+  std::uint32_t next_job(std::uint32_t row) const {
+    ++row;
+    while (row < jobs.size() && is_alternative(jobs[row])) ++row;
+    return row;
+  }
+  std::string_view queue_of(std::uint32_t job) const {
+    return text_of(queues.at(jobs[job].queue).name);
+  }
   // In the order of the jobs.
   const std::vector<ResourceValue>& resource_values() const { return resource_values_; }
 

@@ -12,6 +12,7 @@ target_link_libraries(runorder_harness
   PUBLIC
     runorder_host
     fmt::fmt
+    ${CCTZ_LIBRARY}
   PRIVATE
     Boost::program_options
     nlohmann_json::nlohmann_json

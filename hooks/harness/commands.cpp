@@ -1,10 +1,13 @@
 #include "hooks/harness/commands.h"
 
+#include "hooks/harness/ordering/commands.h"
+
 namespace runorder::harness {
 
 std::vector<Command> all_commands() {
   return {
       // Looking at a cycle and the rules.
+      order_command(), explain_command(), check_command(), shares_command(), bench_command(),
 
       // Bringing rules from elsewhere.
 

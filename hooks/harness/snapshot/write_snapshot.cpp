@@ -17,22 +17,13 @@ class SnapshotWriter {
     write_queues();
     write_usage();
     json_.key("jobs").begin_array();
-    for (std::uint32_t row = 0; row < snapshot_.jobs.size(); ++row) {
-      if (!is_alternative(row)) write_job(row);
+    for (std::uint32_t row = 0; row < snapshot_.jobs.size(); row = snapshot_.next_job(row)) {
+      write_job(row);
     }
     json_.end_array().end_object();
   }
 
  private:
-  bool is_alternative(std::uint32_t row) const {
-    return row < snapshot_.jobs.size() &&
-           (snapshot_.jobs[row].flags & RUNORDER_JOB_ALTERNATIVE) != 0;
-  }
-
-  std::string_view queue_of(std::uint32_t row) const {
-    return snapshot_.text_of(snapshot_.queues.at(snapshot_.jobs[row].queue).name);
-  }
-
   void write_number(std::string_view key, std::int64_t number, std::int64_t usual = 0) {
     if (number != usual) json_.field(key, number);
   }
@@ -84,11 +75,11 @@ class SnapshotWriter {
 
   void write_job(std::uint32_t row) {
     const runorder_job& job = snapshot_.jobs[row];
-    json_.begin_object().field("id", snapshot_.job_id(row)).field("queue", queue_of(row));
-    if (is_alternative(row + 1)) {
+    json_.begin_object().field("id", snapshot_.job_id(row)).field("queue", snapshot_.queue_of(row));
+    if (const std::uint32_t end = snapshot_.next_job(row); end > row + 1) {
       json_.key("other_queues").begin_array();
-      for (std::uint32_t other = row + 1; is_alternative(other); ++other) {
-        json_.value(queue_of(other));
+      for (std::uint32_t other = row + 1; other < end; ++other) {
+        json_.value(snapshot_.queue_of(other));
       }
       json_.end_array();
     }
