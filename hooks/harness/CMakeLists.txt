@@ -18,7 +18,9 @@ target_link_libraries(runorder_harness
     nlohmann_json::nlohmann_json
     simdjson::simdjson
     ZLIB::ZLIB
+    ${CCTZ_LIBRARY}
 )
+include(simulate/page/assets.cmake)
 
 add_executable(runorder_command main.cpp)
 set_target_properties(runorder_command PROPERTIES OUTPUT_NAME runorder)

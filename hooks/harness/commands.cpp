@@ -1,13 +1,18 @@
 #include "hooks/harness/commands.h"
 
 #include "hooks/harness/ordering/commands.h"
+#include "hooks/harness/simulate/commands.h"
 
 namespace runorder::harness {
 
 std::vector<Command> all_commands() {
   return {
       // Looking at a cycle and the rules.
-      order_command(), explain_command(), check_command(), shares_command(), bench_command(),
+      order_command(),
+      explain_command(),
+      check_command(),
+      shares_command(),
+      bench_command(),
 
       // Bringing rules from elsewhere.
 
@@ -18,6 +23,8 @@ std::vector<Command> all_commands() {
       // The usage ledger.
 
       // Trying rules on a trace.
+      simulate_command(),
+      sample_trace_command(),
   };
 }
 
