@@ -26,12 +26,17 @@ struct DayHours {
     return prime_start <= non_prime_start ? prime_start <= minute && minute < non_prime_start
                                           : prime_start <= minute || minute < non_prime_start;
   }
+  constexpr bool has_prime_time() const {
+    return is_prime(0) || is_prime(prime_start % minutes_per_day);
+  }
   bool operator==(const DayHours&) const = default;
 };
 
 // As in the configuration: "all", "none" or "06:00-17:30".
 std::string to_text(DayHours hours);
 std::optional<DayHours> parse_day_hours(std::string_view text);
+// "2027-03-26"
+std::string to_text(cctz::civil_day date);
 
 inline constexpr std::array<std::string_view, 7> day_names{
     "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};

@@ -19,6 +19,7 @@ class FormulaError : public std::runtime_error {
 class Formula {
  public:
   static constexpr std::size_t max_rows = 128;
+  static constexpr std::size_t max_text_bytes = 16384;
 
   Formula();                                // the constant 0
   explicit Formula(std::string_view text);  // throws FormulaError
