@@ -197,6 +197,7 @@ PolicyConfig read_policy(const Value& group, const Config& config) {
   } else {
     refuse_keys_of("flat", names_in(flat_keys), group);
     Tree tree{std::get<TreePolicyConfig>(policy.kind), config};
+    tree.policy.tree[TreeNode::root].name = "TREEROOT";  // as in PBS: "root" is also a user
     tree.policy.usage = {Formula("cput"), {Variable{Field::cput}}};
     read_keys(group, tree_keys, tree);
   }

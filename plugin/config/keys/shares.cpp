@@ -170,7 +170,7 @@ class TreeBuilder {
   }
 
   std::uint32_t position_of(const Value& name) const {
-    if (const auto node = built_in_named(name.text())) {
+    if (const auto node = name.text() == "root" ? TreeNode::root : built_in_named(name.text())) {
       return *node;
     }
     if (const auto listed = names_.find(name.text())) {

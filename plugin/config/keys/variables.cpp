@@ -108,13 +108,11 @@ std::optional<Expression> read_formula(const Value& value, const Config& config)
 }
 
 Expression read_usage(const Value& value, const Config& config) {
-  constexpr std::array costs{Field::ncpus, Field::mem,    Field::ngpus,        Field::walltime,
-                             Field::cput,  Field::charge, Field::site_resource};
   Expression expression = read_expression(value, config);
   for (const Variable input : expression.inputs) {
-    if (std::ranges::find(costs, input.field) == costs.end()) {
-      value.fail("usage cannot depend on " + quote(name_of(input, {})),
-                 "use ncpus, mem, ngpus, walltime, cput, charge and site resources");
+    if (needs_share_tree(input.field)) {
+      value.fail("usage cannot depend on " + quote(name_of(input, {})) + ", which comes from usage",
+                 "use what the job asks for, as in \"ncpus * walltime\"");
     }
   }
   return expression;
