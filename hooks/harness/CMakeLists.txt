@@ -14,6 +14,7 @@ target_link_libraries(runorder_harness
     fmt::fmt
     ${CCTZ_LIBRARY}
   PRIVATE
+    runorder_core
     Boost::program_options
     nlohmann_json::nlohmann_json
     simdjson::simdjson

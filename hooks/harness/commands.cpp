@@ -1,5 +1,6 @@
 #include "hooks/harness/commands.h"
 
+#include "hooks/harness/import/commands.h"
 #include "hooks/harness/ordering/commands.h"
 #include "hooks/harness/simulate/commands.h"
 
@@ -15,6 +16,8 @@ std::vector<Command> all_commands() {
       bench_command(),
 
       // Bringing rules from elsewhere.
+      import_aws_command(),
+      import_pbs_command(),
 
       // Slurm.
 

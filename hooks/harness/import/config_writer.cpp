@@ -4,19 +4,13 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "core/text/quote.h"
+#include "hooks/harness/text/terminal.h"
+
 namespace runorder::harness {
 namespace {
 
 constexpr std::size_t longest_one_liner = 76;
-
-void append_visibly(std::string& out, char letter) {
-  const auto byte = static_cast<unsigned char>(letter);
-  if (byte < ' ' || byte == 0x7f) {
-    out += fmt::format("\\x{:02x}", byte);
-  } else {
-    out += letter;
-  }
-}
 
 // `open` and `close` hold the padding that they have on one line.
 std::string enclose(std::string_view open, const std::vector<std::string>& items,
@@ -63,16 +57,7 @@ ConfigValue ConfigValue::number(double value) {
   return ConfigValue(std::move(digits));
 }
 
-ConfigValue ConfigValue::text(std::string_view value) {
-  std::string quoted = "\"";
-  for (const char letter : value) {
-    if (letter == '"' || letter == '\\') {
-      quoted += '\\';
-    }
-    append_visibly(quoted, letter);
-  }
-  return ConfigValue(quoted + '"');
-}
+ConfigValue ConfigValue::text(std::string_view value) { return ConfigValue(quote(value)); }
 
 ConfigValue ConfigValue::texts(const std::vector<std::string>& values) {
   std::vector<ConfigValue> scalars;
@@ -110,13 +95,7 @@ void ConfigWriter::section(std::string_view title) {
   comment(title);
 }
 
-void ConfigWriter::comment(std::string_view line) {
-  text_ += "# ";
-  for (const char letter : line) {
-    append_visibly(text_, letter);
-  }
-  text_ += '\n';
-}
+void ConfigWriter::comment(std::string_view line) { text_ += "# " + printable(line) + '\n'; }
 
 void ConfigWriter::set(std::string_view key, const ConfigValue& value) {
   text_ += setting(key, value) + '\n';

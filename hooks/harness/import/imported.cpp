@@ -56,7 +56,7 @@ void validate(const Imported& imported, const host::Library& library) {
 void print_imported(const Imported& imported, const host::Library& library, std::ostream& out) {
   validate(imported, library);
   for (const std::string& note : imported.notes) {
-    print_warning(note);
+    print_warning(printable(note));
   }
   out << imported.config;
 }

@@ -1,0 +1,75 @@
+#include "hooks/harness/import/pbs/source_file.h"
+
+#include <boost/tokenizer.hpp>
+#include <filesystem>
+#include <sstream>
+#include <stdexcept>
+#include <utility>
+
+#include "hooks/harness/frame/input.h"
+
+namespace runorder::harness::pbs_import {
+namespace {
+
+constexpr std::size_t largest_file = 16 * mebibyte;
+constexpr std::size_t longest_quotation = 100;
+
+std::string quotation(std::string_view line) {
+  std::string text;
+  for (const std::string& word : words_of(line)) {
+    text += (text.empty() ? "" : " ") + word;
+  }
+  return text.size() <= longest_quotation ? text : text.substr(0, longest_quotation) + "...";
+}
+
+}  // namespace
+
+bool is_comment(std::string_view line) {
+  const std::size_t first = line.find_first_not_of(white_space);
+  return first != std::string_view::npos && (line[first] == '#' || line[first] == '*');
+}
+
+bool is_skipped(std::string_view line) {
+  return is_comment(line) || line.find_first_not_of(white_space) == std::string_view::npos;
+}
+
+std::vector<std::string> words_of(std::string_view text) {
+  const boost::tokenizer<boost::char_separator<char>, std::string_view::const_iterator> words(
+      text, boost::char_separator<char>(" \t"));
+  return {words.begin(), words.end()};
+}
+
+SourceFile::SourceFile(std::string path, std::vector<std::string>& notes)
+    : path_(std::move(path)), notes_(&notes) {
+  // A file that cannot even be looked at is not absent: reading it gives the cause.
+  std::error_code ignored;
+  exists_ = std::filesystem::status(path_, ignored).type() != std::filesystem::file_type::not_found;
+  if (exists_) {
+    text_ = read_input(path_, largest_file);
+  }
+  if (text_.find('\0') != std::string::npos) {
+    throw std::runtime_error(path_ + ": holds NUL bytes, so it is not plain text (UTF-16, " +
+                             "perhaps); save it as UTF-8");
+  }
+}
+
+std::vector<Line> SourceFile::lines() const {
+  std::vector<Line> lines;
+  std::istringstream stream(text_);
+  for (std::string text; std::getline(stream, text);) {
+    text.erase(text.find_last_not_of('\r') + 1);
+    lines.push_back({lines.size() + 1, text});
+  }
+  return lines;
+}
+
+void SourceFile::note(std::size_t line, std::string_view remark) const {
+  const std::string place = line == 0 ? path_ : path_ + ':' + std::to_string(line);
+  notes_->push_back(place + ": " + std::string(remark));
+}
+
+void SourceFile::note(const Line& line, std::string_view remark) const {
+  note(line.number, '`' + quotation(line.text) + "`: " + std::string(remark));
+}
+
+}  // namespace runorder::harness::pbs_import
