@@ -41,6 +41,7 @@ Instance::Instance(Library library, InstanceOptions options)
       .config_text = options_.config_text ? options_.config_text->c_str() : nullptr,
       .state_path = null_if_empty(options_.state_path),
       .default_state_path = null_if_empty(options_.default_state_path),
+      .lock_wait_ms = options_.lock_wait_ms,
   };
   if (options_.log) {
     plain.log_context = this;
@@ -137,6 +138,11 @@ void Instance::list_shares(std::int64_t now, const Visitor<runorder_share>& visi
   Relay<runorder_share> relay{visit};
   check(api().list_shares(handle_, now, Relay<runorder_share>::deliver, &relay));
   relay.rethrow();
+}
+
+void Instance::set_usage(std::int64_t now, std::span<const runorder_usage_change> changes) {
+  check(api().set_usage(handle_, now, changes.data(), static_cast<std::uint32_t>(changes.size()),
+                        sizeof(runorder_usage_change)));
 }
 
 }  // namespace runorder::host

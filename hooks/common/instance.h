@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,7 @@ struct InstanceOptions {
   std::string default_state_path;
   std::uint32_t flags = 0;
   std::function<void(int level, const char* message)> log;  // must not throw
+  std::uint32_t lock_wait_ms = 0;
 };
 
 template <typename Item>
@@ -57,6 +59,9 @@ class Instance {
   void list_notices(std::int64_t now, const Visitor<std::string_view>& visit);
   void list_policies(const Visitor<runorder_policy>& visit);
   void list_shares(std::int64_t now, const Visitor<runorder_share>& visit);
+
+  void set_usage(std::int64_t now, std::span<const runorder_usage_change> changes);
+  std::string state_path() const { return api().state_path(handle_); }
 
  private:
   void check(runorder_status status) const;

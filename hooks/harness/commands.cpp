@@ -3,6 +3,7 @@
 #include "hooks/harness/import/commands.h"
 #include "hooks/harness/ordering/commands.h"
 #include "hooks/harness/simulate/commands.h"
+#include "hooks/harness/usage/commands.h"
 
 namespace runorder::harness {
 
@@ -24,6 +25,7 @@ std::vector<Command> all_commands() {
       // OpenPBS.
 
       // The usage ledger.
+      usage_set_command(), usage_reset_command(), usage_export_command(), usage_import_command(),
 
       // Trying rules on a trace.
       simulate_command(),

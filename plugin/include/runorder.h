@@ -8,8 +8,10 @@
  * Ownership   The library copies strings passed to it. It borrows a cycle's tables (see
  *             runorder_cycle). What it returns is its own, for the lifetime stated.
  * Failure     A failing call returns a status and leaves the instance usable; last_error() has the
- *             text. A cycle that fails is over, and the next one starts afresh.
- * Time        Epoch seconds, always from the host: the library reads no clock.
+ *             text. A cycle that fails is over, and the next one starts afresh. Failures other
+ *             than RUNORDER_BAD_CALL are logged as well; one that recurs, once an hour.
+ * Time        Epoch seconds, always from the host. The library reads the clock only for its log
+ *             and to time cycles for the metrics.
  */
 #ifndef RUNORDER_H
 #define RUNORDER_H
@@ -65,6 +67,8 @@ typedef struct runorder_options {
   /* Gets one line per call, on the calling thread. It must not call the library. May be NULL. */
   void (*log)(void* context, int level, const char* message);
   void* log_context;
+  uint32_t lock_wait_ms; /* how long to wait for a ledger that is locked; 0: 10 seconds */
+  uint32_t reserved;     /* 0 */
 } runorder_options;
 
 /* ---- What a host passes each cycle ---- */
@@ -314,13 +318,20 @@ typedef struct runorder_share {
   double usage;             /* flat: a mean charge, such as CPUs; tree: decayed usage */
   double score;             /* the lowest goes next; infinite with zero shares */
   double history;           /* decayed past usage; flat: in charge-seconds */
-  double total;             /* everything charged to it, without decay */
+  double total;             /* all charged to it, without decay; set_usage() sets it too */
   double running;           /* the charge of its running jobs */
   uint32_t waiting_jobs;
   uint32_t active;
   uint32_t listed; /* 1 if the configuration names it or its prefix */
   uint32_t is_group;
 } runorder_share;
+
+/* An administrator's new value for one share's `history`. */
+typedef struct runorder_usage_change {
+  const char* policy;
+  const char* share; /* in a tree, not a group. NULL: every share of the policy, with `history` 0 */
+  double history;    /* 0 to 1e30 */
+} runorder_usage_change;
 
 /* Visitors must not call the library. What they are given is valid during the call only. */
 typedef void (*runorder_setting_visitor)(void* context, const runorder_setting* setting);
@@ -348,7 +359,9 @@ typedef struct runorder_api {
    * the usage and the registered names. Not during an interactive cycle. */
   runorder_status (*reload)(runorder_instance* instance);
   /* Writes the ledger and the metrics, and takes up an administrator's changes to usage. It may
-   * wait for the disk, so call it outside the host's locks. Durable once it returns RUNORDER_OK. */
+   * wait for the disk, so call it outside the host's locks. Durable once it returns RUNORDER_OK.
+   * After a failure the usage stays in memory, and the next save tries again. A read-only instance
+   * only reads the ledger. Not during an interactive cycle. */
   runorder_status (*save)(runorder_instance* instance);
 
   /* The same text always gives the same handle, valid until close(). "" gives 0. */
@@ -390,6 +403,15 @@ typedef struct runorder_api {
   /* Policy by policy; a tree's nodes come parents first. */
   runorder_status (*list_shares)(runorder_instance* instance, int64_t now,
                                  runorder_share_visitor visit, void* context);
+
+  /* Replaces history as of `now`: the changes in order, all or none. save() makes them durable,
+   * and other instances on the ledger take them up at their next save(). Not during an interactive
+   * cycle. `change_size` is sizeof(runorder_usage_change). */
+  runorder_status (*set_usage)(runorder_instance* instance, int64_t now,
+                               const runorder_usage_change* changes, uint32_t change_count,
+                               uint32_t change_size);
+  /* The ledger in use, or "" if there is none; valid until reload() or close(). */
+  const char* (*state_path)(const runorder_instance* instance);
 } runorder_api;
 
 /* The one exported symbol. NULL if the library does not speak that major version. */

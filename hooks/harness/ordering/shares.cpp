@@ -62,6 +62,7 @@ void print_policy(const ListedPolicy& policy, std::ostream& out) {
 
 void shares(const Arguments& arguments, std::ostream& out) {
   host::Instance instance = open_instance(arguments, RUNORDER_OPEN_READ_ONLY);
+  instance.save();  // writes nothing, but fails rather than show zeros for an unreadable ledger
   Snapshot snapshot;
   snapshot.now = std::time(nullptr);
   if (arguments.has("SNAPSHOT")) {

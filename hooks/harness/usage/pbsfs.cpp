@@ -1,0 +1,155 @@
+#include <fmt/core.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <charconv>
+#include <optional>
+#include <stdexcept>
+#include <unordered_set>
+#include <utility>
+
+#include "hooks/harness/usage/usage_file.h"
+
+namespace runorder::harness {
+namespace {
+
+constexpr std::string_view blanks = " \t\r";
+constexpr std::size_t none = std::string_view::npos;
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t start = text.find_first_not_of(blanks);
+  return start == none ? "" : text.substr(start, text.find_last_not_of(blanks) + 1 - start);
+}
+
+// One line, in which labels are found in any letter case.
+class Line {
+ public:
+  explicit Line(std::string_view text)
+      : text_(trimmed(text)), lower_(boost::to_lower_copy(std::string(text_))) {}
+
+  bool is_blank() const { return text_.empty() || text_.starts_with('#'); }
+  std::string_view text() const { return text_; }
+  // What follows "label:" at the line's start.
+  std::optional<std::string_view> value_of(std::string_view label) const {
+    if (!lower_.starts_with(label)) return std::nullopt;
+    const std::string_view rest = trimmed(text_.substr(label.size()));
+    return rest.starts_with(':') ? std::optional(trimmed(rest.substr(1))) : std::nullopt;
+  }
+  // A name may hold colons and labels, so these search from the end.
+  std::size_t find(std::string_view label, std::size_t before = none) const {
+    return lower_.rfind(label, before);
+  }
+  std::string_view between(std::size_t label, std::size_t next_label) const {
+    const std::size_t start = text_.find(':', label) + 1;
+    return trimmed(text_.substr(start, next_label - start));
+  }
+
+ private:
+  std::string_view text_;
+  std::string lower_;
+};
+
+class Reader {
+ public:
+  explicit Reader(const std::string& name) : name_(name) {}
+
+  void read(const Line& line) {
+    ++line_number_;
+    if (line.is_blank() || read_row(line)) return;
+    if (const auto units = line.value_of("fairshare usage units are in")) {
+      file_.pbs_units = *units;
+    } else if (const auto entity = line.value_of("fairshare entity")) {
+      require_no_open_entity();
+      entity_ = *entity;
+      has_entities_ = true;
+    } else if (const auto usage = line.value_of("usage"); usage && !entity_.empty()) {
+      add(std::exchange(entity_, {}), trimmed(usage->substr(0, usage->find('('))), {});
+    } else if (!has_entities_) {
+      refuse(fmt::format("\"{}\" is no line of pbsfs with a usage", line.text().substr(0, 80)));
+    }
+  }
+
+  UsageFile finish() {
+    require_no_open_entity();
+    if (rows_.empty()) refuse("it lists no usage");
+    for (Row& row : rows_) {
+      if (row.entry.share != "TREEROOT" && !parents_.contains(row.number)) {
+        file_.entries.push_back(std::move(row.entry));
+      }
+    }
+    return std::move(file_);
+  }
+
+ private:
+  struct Row {
+    UsageEntry entry;
+    std::string number;
+  };
+
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw std::runtime_error(fmt::format(
+        "{}:{}: {}; give all that `pbsfs` prints with no options, or `runorder usage export`",
+        name_, line_number_, cause));
+  }
+
+  void require_no_open_entity() const {
+    if (!entity_.empty()) refuse(fmt::format("\"{}\" has no usage line", entity_));
+  }
+
+  // alice     : Grp: 100    cgrp: 101  Shares: 30     Usage: 7200   Perc: 40.909%
+  bool read_row(const Line& line) {
+    const std::size_t percent = line.find("perc:");
+    const std::size_t usage = line.find("usage:", percent);
+    const std::size_t shares = line.find("shares:", usage);
+    const std::size_t number = line.find("cgrp:", shares);
+    const std::size_t parent = line.find("grp:", number);
+    if (percent == none || usage == none || shares == none || number == none || parent == none) {
+      return false;
+    }
+    const std::string_view head = trimmed(line.text().substr(0, parent));
+    if (head.size() < 2 || !head.ends_with(':')) return false;
+    // -1 is the root's parent, and also the number of everyone whom PBS has filed under `unknown`.
+    if (const std::string_view group = line.between(parent, number); group != "-1") {
+      if (!group.empty()) parents_.emplace(group);
+    }
+    add(std::string(trimmed(head.substr(0, head.size() - 1))), line.between(usage, percent),
+        line.between(number, shares));
+    return true;
+  }
+
+  void add(std::string share, std::string_view usage, std::string_view number) {
+    double history = -1;
+    const char* const end = usage.data() + usage.size();
+    if (std::from_chars(usage.data(), end, history).ptr != end ||
+        !(history >= 0 && history <= largest_usage)) {
+      refuse(fmt::format(R"(the usage of "{}" is "{}", which is no number from 0 to {})", share,
+                         usage.substr(0, 40), largest_usage));
+    }
+    // PBS shows 1 for no usage at all.
+    rows_.push_back({{"", std::move(share), history > 1 ? history : 0}, std::string(number)});
+  }
+
+  const std::string& name_;
+  std::size_t line_number_ = 0;
+  UsageFile file_;
+  std::vector<Row> rows_;
+  std::unordered_set<std::string> parents_;
+  std::string entity_;  // of `pbsfs -g`, until its usage has been read
+  bool has_entities_ = false;
+};
+
+}  // namespace
+
+UsageFile read_pbsfs(std::string_view text, const std::string& name) {
+  if (text.find('\0') != none) {
+    throw std::runtime_error(name + ": it has a NUL byte; save it as UTF-8 text");
+  }
+  Reader reader(name);
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find('\n'), text.size() - 1);
+    reader.read(Line(text.substr(0, text[end] == '\n' ? end : none)));
+    text.remove_prefix(end + 1);
+  }
+  return reader.finish();
+}
+
+}  // namespace runorder::harness

@@ -1,0 +1,85 @@
+#include "hooks/harness/usage/usage_file.h"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <set>
+#include <stdexcept>
+#include <utility>
+
+#include "hooks/harness/text/json_syntax.h"
+
+namespace runorder::harness {
+namespace {
+
+[[noreturn]] void refuse_json(std::string_view text, const std::string& name,
+                              simdjson::error_code code) {
+  if (const auto error = find_json_syntax_error(text)) {
+    const auto line = std::ranges::count(text.substr(0, error->offset), '\n') + 1;
+    throw std::runtime_error(fmt::format("{}:{}: {}", name, line, error->cause));
+  }
+  throw std::runtime_error(fmt::format("{}: {}", name, simdjson::error_message(code)));
+}
+
+UsageEntry read_entry(simdjson::dom::element row, std::size_t number, const std::string& name) {
+  const auto text_of = [&](const char* key) {
+    std::string_view text;
+    if (row[key].get(text) != simdjson::SUCCESS || text.empty()) {
+      throw std::runtime_error(
+          fmt::format("{}: share number {} needs \"{}\", as text", name, number, key));
+    }
+    return std::string(text);
+  };
+  UsageEntry entry{text_of("policy"), text_of("name")};
+  if (row["history"].get(entry.history) != simdjson::SUCCESS || entry.history < 0 ||
+      entry.history > largest_usage) {
+    throw std::runtime_error(
+        fmt::format(R"({}: share "{}" needs "history", as a number from 0 to {})", name,
+                    entry.share, largest_usage));
+  }
+  return entry;
+}
+
+void check_names(const UsageFile& file, const std::string& name) {
+  std::set<std::pair<std::string_view, std::string_view>> seen;
+  for (const UsageEntry& entry : file.entries) {
+    if ((entry.policy + entry.share).find('\0') != std::string::npos) {
+      throw std::runtime_error(fmt::format("{}: a name has a NUL character; remove it", name));
+    }
+    if (!seen.emplace(entry.policy, entry.share).second) {
+      throw std::runtime_error(
+          fmt::format("{}: share \"{}\" is there twice; keep one", name, entry.share));
+    }
+  }
+}
+
+}  // namespace
+
+UsageFile read_exported_usage(std::string_view text, const std::string& name) {
+  simdjson::dom::parser parser;
+  simdjson::dom::element document;
+  if (const auto error = parser.parse(text.data(), text.size()).get(document)) {
+    refuse_json(text, name, error);
+  }
+  simdjson::dom::array rows;
+  if (document["shares"].get(rows) != simdjson::SUCCESS) {
+    throw std::runtime_error(
+        name + ": it has no list \"shares\"; give what `runorder usage export` printed");
+  }
+  UsageFile file;
+  for (const simdjson::dom::element row : rows) {
+    file.entries.push_back(read_entry(row, file.entries.size() + 1, name));
+  }
+  return file;
+}
+
+UsageFile read_usage_file(std::string_view text, const std::string& name) {
+  const std::size_t start = text.find_first_not_of(" \t\r\n");
+  const bool is_json = start != std::string_view::npos && text[start] == '{';
+  UsageFile file = is_json ? read_exported_usage(text, name) : read_pbsfs(text, name);
+  check_names(file, name);
+  return file;
+}
+
+}  // namespace runorder::harness

@@ -1,0 +1,266 @@
+#include "plugin/instance.h"
+
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+#include "core/model/input_error.h"
+#include "plugin/files.h"
+#include "plugin/ledger/state_error.h"
+
+namespace runorder {
+namespace {
+
+LoadedConfig load(const Options& options) {
+  if (options.config_text || options.config_path.empty()) {
+    return load_config_text(options.config_text.value_or(""), options.config_path);
+  }
+  return load_config_file(options.config_path);
+}
+
+// A daemon may change its working directory after it has opened us.
+Options with_absolute_paths(Options options) {
+  for (std::string* path :
+       {&options.config_path, &options.state_path, &options.default_state_path}) {
+    if (!path->empty()) {
+      *path = std::filesystem::absolute(*path).string();
+    }
+  }
+  return options;
+}
+
+std::vector<const char*> c_strings(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers;
+  pointers.reserve(texts.size());
+  for (const std::string& text : texts) {
+    pointers.push_back(text.c_str());
+  }
+  return pointers;
+}
+
+}  // namespace
+
+Instance::Instance(const Options& options)
+    : Instance(with_absolute_paths(options), load(options)) {}
+
+Instance::Instance(Options options, LoadedConfig loaded)
+    : options_(std::move(options)),
+      engine_(std::move(loaded.config), names_),
+      plugin_(std::move(loaded.plugin)),
+      settings_(std::move(loaded.settings)),
+      notices_(std::move(loaded.notices)),
+      site_resources_(c_strings(engine_.config().site_resources)),
+      log_(make_log(plugin_)),
+      ledger_(make_ledger(plugin_)) {
+  if (ledger_) {
+    read_ledger();
+  }
+}
+
+Log Instance::make_log(const PluginSettings& plugin) const {
+  return {options_.log, options_.access == Access::write ? plugin.log_file : "", plugin.log_level};
+}
+
+std::unique_ptr<Ledger> Instance::make_ledger(const PluginSettings& plugin) const {
+  for (const std::string* path :
+       {&options_.state_path, &plugin.state_file, &options_.default_state_path}) {
+    if (options_.uses_ledger && !path->empty()) {
+      return std::make_unique<Ledger>(*path, options_.lock_wait);
+    }
+  }
+  return nullptr;
+}
+
+void Instance::read_ledger() try {
+  const LedgerFound found = ledger_->load(engine_, names_);
+  if (found == LedgerFound::usage) {
+    return;
+  }
+  const bool is_new = found == LedgerFound::nothing;
+  const bool is_expected = is_new && options_.access == Access::write;
+  log_.write_once(is_expected ? LogLevel::info : LogLevel::warning,
+                  "usage ledger " + ledger_->path() +
+                      (is_new ? " does not exist yet" : " is an empty file") +
+                      "; usage starts at zero");
+} catch (const StateError& error) {
+  health_.ledger_ok = false;
+  log_.write_once(LogLevel::error, error.what());
+}
+
+void Instance::reload() {
+  require_no_cycle("reload");
+  health_.config_ok = false;
+  LoadedConfig loaded = load(options_);
+  Engine engine(std::move(loaded.config), names_, engine_.state());
+  std::vector<const char*> site_resources = c_strings(engine.config().site_resources);
+  Log log = make_log(loaded.plugin);
+  const bool keeps_log =
+      loaded.plugin.log_file == plugin_.log_file && loaded.plugin.log_level == plugin_.log_level;
+  std::unique_ptr<Ledger> ledger = make_ledger(loaded.plugin);
+  const bool keeps_ledger = ledger && ledger_ && ledger->path() == ledger_->path();
+
+  // Nothing from here on can fail.
+  if (stage_ == Stage::ended) {
+    metrics_.take_result(result_);
+  }
+  stage_ = Stage::idle;
+  engine_ = std::move(engine);
+  plugin_ = std::move(loaded.plugin);
+  settings_ = std::move(loaded.settings);
+  notices_ = std::move(loaded.notices);
+  site_resources_ = std::move(site_resources);
+  if (!keeps_log) {
+    log_ = std::move(log);
+  }
+  if (!keeps_ledger) {
+    ledger_ = std::move(ledger);
+    health_.ledger_ok.reset();
+  }
+  next_notices_ = 0;
+  health_.config_ok = true;
+  log_.write(LogLevel::info, "the configuration was reloaded");
+}
+
+void Instance::save() {
+  require_no_cycle("save");
+  try {
+    synchronise_ledger();
+  } catch (const StateError&) {
+    try {
+      write_metrics();  // they are how a site hears of it
+    } catch (const std::system_error& metrics_error) {
+      log_.write_once(LogLevel::error, metrics_error.what());
+    }
+    throw;
+  }
+  write_metrics();
+}
+
+void Instance::synchronise_ledger() {
+  if (!ledger_) {
+    return;
+  }
+  const bool had_failed = health_.ledger_ok == false;
+  health_.ledger_ok = false;
+  ledger_->synchronise(engine_, names_, options_.access);
+  health_.ledger_ok = true;
+  if (had_failed) {
+    log_.write_once(LogLevel::info, "the usage ledger works again");
+  }
+}
+
+void Instance::write_metrics() {
+  if (plugin_.metrics_file.empty() || options_.access == Access::read) {
+    return;
+  }
+  if (stage_ == Stage::ended) {
+    metrics_.take_result(result_);
+  }
+  // A process without a cycle, such as an administrator's, must not wipe out the host's figures.
+  if (last_now_) {
+    replace_file(plugin_.metrics_file, metrics_.text(engine_, *last_now_, health_));
+  }
+}
+
+void Instance::set_usage(std::span<const UsageChange> changes, Time now) {
+  require_no_cycle("set_usage");
+  if (ledger_) {  // a reset must reach every share that the file has
+    ledger_->synchronise(engine_, names_, Access::read);
+  }
+  std::set<ShareKey> shares = apply_usage_changes(engine_, names_, changes, now);
+  if (ledger_) {
+    ledger_->note_edits(shares);
+  }
+}
+
+void Instance::require_no_cycle(const char* call) const {
+  if (engine_.in_cycle()) {
+    throw InputError(std::string(call) + "() was called during a cycle; call end() first");
+  }
+}
+
+void Instance::require(Stage stage, const char* complaint) const {
+  if (stage_ != stage) {
+    throw InputError(complaint);
+  }
+}
+
+template <typename Step>
+auto Instance::timed(Step step) {
+  using Clock = std::chrono::steady_clock;
+  if (plugin_.metrics_file.empty()) {
+    return step();
+  }
+  struct Stopwatch {
+    Clock::duration* total;
+    Clock::time_point start = Clock::now();
+    ~Stopwatch() { *total += Clock::now() - start; }
+  } stopwatch{&cycle_duration_};
+  return step();
+}
+
+void Instance::forget_cycle() noexcept {
+  stage_ = Stage::idle;
+  cycle_duration_ = {};
+}
+
+const CycleResult& Instance::run(CycleInput input, Mode mode) {
+  input_ = std::move(input);
+  return note_ended(timed([&] { return engine_.run(input_, mode); }));
+}
+
+void Instance::begin(CycleInput input, Mode mode) {
+  input_ = std::move(input);
+  timed([&] { engine_.begin(input_, mode); });
+  stage_ = Stage::in_cycle;
+}
+
+JobIndex Instance::next() {
+  require(Stage::in_cycle, "next() was called outside a cycle; call begin() first");
+  return timed([&] { return engine_.next(); });
+}
+
+void Instance::report(Outcome outcome) {
+  require(Stage::in_cycle, "report() was called outside a cycle; call begin() and next() first");
+  timed([&] { engine_.report(outcome); });
+}
+
+const CycleResult& Instance::end() {
+  require(Stage::in_cycle, "end() was called outside a cycle; call begin() first");
+  stage_ = Stage::idle;
+  return note_ended(timed([&] { return engine_.end(); }));
+}
+
+const CycleResult& Instance::note_ended(const CycleResult& result) {
+  last_now_ = input_.now;
+  if (ledger_) {
+    ledger_->note_cycle(input_, engine_);
+  }
+  result_ = result;
+  metrics_.count_cycle(cycle_duration_);
+  cycle_log_.note(log_, engine_, input_, result_);
+  if (input_.now >= next_notices_) {
+    log_notices();
+  }
+  stage_ = Stage::ended;
+  return result_;
+}
+
+void Instance::log_notices() {
+  for (const std::string& notice : notices_at(notices_, input_.now)) {
+    log_.write_once(LogLevel::warning, notice);
+  }
+  next_notices_ = input_.now + seconds_per_day;
+}
+
+std::string Instance::describe(JobIndex job) {
+  require(Stage::ended, "describe_job() needs a cycle that has ended");
+  return engine_.describe(job);
+}
+
+std::string Instance::explain(JobIndex job) {
+  require(Stage::ended, "explain_job() needs a cycle that has ended");
+  return engine_.explain(job);
+}
+
+}  // namespace runorder
