@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -52,6 +53,12 @@ struct Rules {
   std::uint32_t set_aside_after = 0;  // rejections; 0: off
   Seconds set_aside_seconds = 600;
 };
+
+inline bool reads_share_tree(const Rules& rules) {
+  const auto reads = [](Variable variable) { return needs_share_tree(variable.field); };
+  return std::ranges::any_of(rules.sort_keys, reads, &SortKey::variable) ||
+         (rules.formula && std::ranges::any_of(rules.formula->inputs, reads));
+}
 
 // When a queue is open. With none of these it is open at any time that is not dedicated.
 struct QueueHours {

@@ -63,7 +63,8 @@ struct TreeNode {
 // PBS's kind of policy.
 struct TreePolicyConfig {
   // The key unknown_shares sets the second node's shares.
-  std::vector<TreeNode> tree{{"root", TreeNode::root, 0, {}}, {"unknown", TreeNode::root, 0, {}}};
+  std::vector<TreeNode> tree{{"TREEROOT", TreeNode::root, 0, {}},
+                             {"unknown", TreeNode::root, 0, {}}};
   Expression usage;  // over ncpus, mem, ngpus, walltime, cput, charge and site resources
   Seconds decay_seconds = seconds_per_day;  // 0: no decay
   double decay_factor = 0.5;

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/model/cycle_input.h"
+#include "core/model/resources.h"
+
+namespace runorder {
+
+// What one pool will have free, as running jobs end and planned jobs start and end.
+class Timeline {
+ public:
+  struct Booking {
+    Time start = 0;
+    Resources spare;  // what is free just after it has started
+    JobIndex job = no_job;
+  };
+
+  void clear();
+  // Call these two before any question about the future.
+  void set_free_now(const Resources& free) { free_before_changes_ = free; }
+  // In order of time.
+  void add_running_end(Time end, const Resources& held);
+
+  void add_start(Time now, Time end, const Resources& needed);
+  void book(JobIndex job, Time start, Time end, const Resources& needed);
+
+  bool has_bookings() const { return !bookings_.empty(); }
+  // The first planned start in (start, end) that leaves less than `needed` over.
+  const Booking* conflict(Time start, Time end, const Resources& needed) const;
+  // The first time from `earliest` on at which `needed` is free.
+  std::optional<Time> first_fit(Time earliest, const Resources& needed);
+  Time first_change_after(Time time);
+  Time last_change();
+
+ private:
+  struct Step {
+    Time time;
+    Resources amount;
+  };
+  using Curve = std::vector<Step>;  // by time, with running sums
+
+  void take_from_bookings(Time from, Time until, const Resources& needed);
+  void sum_changes();
+  Resources free_at(Time time) const;
+
+  Resources free_before_changes_;
+  Curve running_ends_;
+  // This cycle's starts and bookings are kept apart, so that each costs nothing per running job.
+  std::vector<Step> changes_;
+  std::size_t summed_changes_ = 0;
+  Curve change_sums_;
+  std::vector<Booking> bookings_;  // by start
+};
+
+inline const Timeline::Booking* Timeline::conflict(Time start, Time end,
+                                                   const Resources& needed) const {
+  for (const Booking& booking : bookings_) {
+    if (booking.start >= end) {
+      break;
+    }
+    if (booking.start > start && !fits(needed, booking.spare)) {
+      return &booking;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace runorder

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/containers/buffer.h"
+#include "core/model/cycle_input.h"
+
+namespace runorder {
+
+// Keeps a job that has rows in several queues from starting, or being charged, more than once.
+class Alternatives {
+ public:
+  void clear() { in_use_ = false; }
+  void begin(Table<Job> jobs) {
+    first_row_.make_room(jobs.size());
+    marks_.make_room(jobs.size());
+    for (JobIndex row = 0; row < jobs.size(); ++row) {
+      const bool continues = row > 0 && (jobs[row].flags & Job::alternative) != 0;
+      first_row_[row] = continues ? first_row_[row - 1] : row;
+      marks_[row] = {false, no_job};
+    }
+    in_use_ = true;
+  }
+
+  bool has_started(JobIndex row) const { return in_use_ && marks_[first_row_[row]].started; }
+  // The row for which the job was charged, or no_job.
+  JobIndex charged_row(JobIndex row) const {
+    return in_use_ ? marks_[first_row_[row]].charged_row : no_job;
+  }
+  void note_started(JobIndex row) {
+    if (in_use_) {
+      marks_[first_row_[row]].started = true;
+    }
+  }
+  // Says whether this is the job's first charge.
+  bool claim_charge(JobIndex row) {
+    if (charged_row(row) != no_job) {
+      return false;
+    }
+    if (in_use_) {
+      marks_[first_row_[row]].charged_row = row;
+    }
+    return true;
+  }
+
+ private:
+  struct Marks {
+    bool started;
+    JobIndex charged_row;
+  };
+
+  bool in_use_ = false;
+  Buffer<JobIndex> first_row_;
+  Buffer<Marks> marks_;  // by first row
+};
+
+}  // namespace runorder

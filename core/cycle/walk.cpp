@@ -1,0 +1,290 @@
+#include "core/cycle/walk.h"
+
+#include "core/cycle/admission.h"
+
+namespace runorder {
+namespace {
+
+// A turn costs as much as sifting some dozens of jobs.
+std::size_t turns_worth_a_sifting(std::size_t jobs) {
+  constexpr std::size_t least = 8;
+  constexpr std::size_t jobs_per_turn = 128;
+  return least + jobs / jobs_per_turn;
+}
+
+// Whether the reason would still forbid a start if the host found room for the job.
+bool forbids_start(Reason reason) {
+  switch (reason) {
+    case Reason::prime_only:
+    case Reason::non_prime_only:
+    case Reason::dedicated_only:
+    case Reason::dedicated_time:
+    case Reason::no_shares:
+    case Reason::set_aside:
+    case Reason::reserve:
+    case Reason::crosses_period:
+    case Reason::crosses_dedicated:
+    case Reason::delays_top_job:
+    case Reason::strict_order:
+    case Reason::check_limit:
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace
+
+void Walk::begin() {
+  offered_ = {};
+  cycle_.order.make_room(cycle_.input.jobs.size());
+  cycle_.order_count = 0;
+  cycle_.started.clear();
+  top_jobs_.begin();
+  open_pools_ = static_cast<std::uint32_t>(
+      std::ranges::count(cycle_.pools, true, &PoolState::has_candidates));
+  finished_ = open_pools_ == 0;
+  all_done_pools_stopped_ = true;
+  wasted_turns_ = 0;
+  patience_ = turns_worth_a_sifting(cycle_.lineup.remaining());
+}
+
+inline void Walk::record(JobIndex job, Reason reason) {
+  cycle_.reasons[job] = reason;
+  cycle_.order[cycle_.order_count++] = job;
+  cycle_.lineup.pass_turn();
+}
+
+inline void Walk::charge(const Pick& pick, const QueuePlan& queue) {
+  if (cycle_.alternatives.claim_charge(pick.job) && queue.policy != nullptr) {
+    queue.policy->charge(pick.share, pick.job);
+  }
+}
+
+void Walk::start(const Pick& pick, const Job& job, QueuePlan& queue) {
+  PoolState& pool = cycle_.pools[queue.pool];
+  const Resources needed = pool.needs_of(job);
+  pool.free -= needed;
+  pool.levels.push_back({cycle_.order_count, pool.free});
+  if (cycle_.may_plan()) {
+    pool.timeline.add_start(cycle_.input.now, cycle_.input.now + planned_seconds(job), needed);
+  }
+  cycle_.started.push_back(pick.job);
+  cycle_.alternatives.note_started(pick.job);
+  charge(pick, queue);
+}
+
+void Walk::note_rejected(const Job& job) {
+  if (cycle_.rules->set_aside_after > 0) {
+    cycle_.site.rejections.note_rejected(job.id, cycle_.input.now);
+  }
+}
+
+inline bool Walk::stops_pool(const PoolState& pool) const {
+  return cycle_.is_strict() && !pool.backfills && !cycle_.rules->strict_per_queue;
+}
+
+// Under backfill, a queue that may have no top job keeps its strict order by stopping. OpenPBS lets
+// one queue's depth lift that from all queues without a depth (StrictTest.DepthOfOneQueue...).
+inline bool Walk::stops_queue(const QueuePlan& queue) const {
+  const int depth =
+      queue.own_depth == Queue::unset_depth ? cycle_.rules->backfill_depth : queue.own_depth;
+  return cycle_.rules->strict_per_queue || (cycle_.is_strict() && depth == 0);
+}
+
+inline void Walk::fail(const Pick& pick, QueuePlan& queue, Reason reason) {
+  if (reason == Reason::reserve) {
+    return;
+  }
+  if ((pick.is_overdue || top_jobs_.has_room(queue)) &&
+      cycle_.alternatives.charged_row(pick.job) == no_job && top_jobs_.try_to_plan(pick, reason)) {
+    charge(pick, queue);
+  }
+  PoolState& pool = cycle_.pools[queue.pool];
+  if (stops_pool(pool)) {
+    pool.blocker = pick.job;
+  } else if (stops_queue(queue)) {
+    queue.blocker = pick.job;
+  }
+}
+
+inline bool Walk::reached_check_limit() const {
+  return cycle_.rules->max_job_check > 0 && cycle_.order_count >= cycle_.rules->max_job_check;
+}
+
+void Walk::finish(Reason for_the_rest) {
+  finished_ = true;
+  if (for_the_rest != Reason::not_reached) {
+    const std::span reasons(cycle_.reasons.data(), cycle_.input.jobs.size());
+    std::ranges::transform(reasons, reasons.begin(), [=](Reason reason) {
+      return reason == Reason::not_reached ? for_the_rest : reason;
+    });
+  }
+}
+
+inline void Walk::finish_if_done(PoolState& pool) {
+  const bool is_full = cycle_.mode == Mode::starts && lacks(pool.least_cpus, pool.free.ncpus) &&
+                       pool.open_top_slots == 0 && !stops_pool(pool) &&
+                       !cycle_.lineup.has_overdue();
+  if ((is_full || pool.blocker != no_job) && !std::exchange(pool.is_done, true)) {
+    all_done_pools_stopped_ = all_done_pools_stopped_ && pool.blocker != no_job;
+    if (--open_pools_ == 0) {
+      finish(all_done_pools_stopped_ ? Reason::strict_order : Reason::not_reached);
+    }
+  }
+  if (reached_check_limit() && !finished_) {
+    finish(Reason::check_limit);
+  }
+}
+
+// A job is hopeless if it cannot start, and its failing would change nothing for any other.
+void Walk::judge(std::span<const JobKey> keys, std::span<bool> hopeless) {
+  const Table<Job> jobs = cycle_.input.jobs;
+  for (const JobKey key : keys) {
+    prefetch(jobs[row_of(key)]);
+  }
+  for (std::size_t place = 0; place < keys.size(); ++place) {
+    const JobIndex index = row_of(keys[place]);
+    const QueuePlan& queue = cycle_.queue_of(index);
+    const PoolState& pool = cycle_.pools[queue.pool];
+    Reason reason = Reason::strict_order;
+    if (cycle_.blocker_of(queue) == no_job) {
+      reason = obstacle(jobs[index], queue, pool, cycle_.input.now, false);
+      // A job that the reserve holds now may later lack CPUs outright, and then block others.
+      if (top_jobs_.has_room(queue) || stops_pool(pool) || stops_queue(queue)) {
+        reason = Reason::none;
+      }
+    }
+    hopeless[place] = reason != Reason::none;
+    if (hopeless[place]) {
+      cycle_.reasons[index] = reason;
+    }
+  }
+}
+
+inline void Walk::sift_if_due() {
+  if (++wasted_turns_ < patience_ || cycle_.mode != Mode::starts || cycle_.lineup.has_overdue() ||
+      cycle_.rules->max_job_check > 0) {
+    return;
+  }
+  const std::size_t before = cycle_.lineup.remaining();
+  cycle_.lineup.sift(*this);
+  const std::size_t after = cycle_.lineup.remaining();
+  constexpr std::size_t backoff = 3;
+  patience_ = after > before / 2 ? patience_ * backoff : turns_worth_a_sifting(after);
+  wasted_turns_ = 0;
+  finished_ = after == 0;
+}
+
+JobIndex Walk::next() {
+  while (!finished_) {
+    const Pick pick = cycle_.lineup.pop();
+    if (pick.job == no_job) {
+      finished_ = true;
+      break;
+    }
+    const Job& job = cycle_.input.jobs[pick.job];
+    QueuePlan& queue = cycle_.plans.queues[job.queue];
+    PoolState& pool = cycle_.pools[queue.pool];
+    if (cycle_.alternatives.has_started(pick.job)) {
+      cycle_.reasons[pick.job] = Reason::started_elsewhere;
+      continue;
+    }
+    if (cycle_.blocker_of(queue) != no_job) {
+      cycle_.reasons[pick.job] = Reason::strict_order;
+      sift_if_due();
+      continue;
+    }
+    const Reason reason = obstacle(job, queue, pool, cycle_.input.now, pick.is_overdue);
+    if (reason == Reason::none) {
+      offered_ = pick;
+      return pick.job;
+    }
+    fail(pick, queue, reason);
+    record(pick.job, reason);
+    finish_if_done(pool);
+    if (!finished_) {
+      sift_if_due();
+    }
+  }
+  return no_job;
+}
+
+void Walk::report(Outcome outcome) {
+  const Pick pick = std::exchange(offered_, {});
+  const Job& job = cycle_.input.jobs[pick.job];
+  QueuePlan& queue = cycle_.plans.queues[job.queue];
+  switch (outcome) {
+    case Outcome::blocked:
+      cycle_.reasons[pick.job] = Reason::blocked_by_host;
+      return;
+    case Outcome::started:
+      start(pick, job, queue);
+      if (cycle_.resumes_round_robin()) {
+        cycle_.site.turns.note_served(job.queue);
+      }
+      record(pick.job, Reason::started);
+      break;
+    case Outcome::rejected:
+      note_rejected(job);
+      fail(pick, queue, Reason::rejected);
+      record(pick.job, Reason::rejected);
+      break;
+    case Outcome::no_place:
+      fail(pick, queue, Reason::no_place);
+      record(pick.job, Reason::no_place);
+      break;
+  }
+  finish_if_done(cycle_.pools[queue.pool]);
+}
+
+// What would become of the job if the host tried it now.
+inline Reason Walk::rank(const Pick& pick, const Job& job, QueuePlan& queue) {
+  if (cycle_.alternatives.has_started(pick.job)) {
+    return Reason::started_elsewhere;
+  }
+  if (cycle_.blocker_of(queue) != no_job) {
+    return Reason::strict_order;
+  }
+  if (reached_check_limit()) {
+    return Reason::check_limit;
+  }
+  Reason reason = obstacle(job, queue, cycle_.pools[queue.pool], cycle_.input.now, pick.is_overdue);
+  if (reason == Reason::none && (job.flags & Job::reject) == 0) {
+    start(pick, job, queue);
+    return Reason::started;
+  }
+  if (reason == Reason::none) {
+    reason = Reason::rejected;
+    note_rejected(job);
+  }
+  fail(pick, queue, reason);
+  return reason;
+}
+
+void Walk::rank_all() {
+  const Table<Job> jobs = cycle_.input.jobs;
+  std::uint8_t* const hold_back = cycle_.hold_back.make_room(jobs.size());
+  std::fill_n(hold_back, jobs.size(), 0);
+  for (Pick pick = cycle_.lineup.pop(); pick.job != no_job; pick = cycle_.lineup.pop()) {
+    const Job& job = jobs[pick.job];
+    QueuePlan& queue = cycle_.plans.queues[job.queue];
+    const Reason reason = rank(pick, job, queue);
+    if (counts_in_ranking(reason) && reason != Reason::started) {
+      // A top job was charged when it was planned.
+      if (cycle_.top_jobs.empty() || cycle_.top_jobs.back().job != pick.job) {
+        charge(pick, queue);
+      }
+      if ((queue.reserve_cpus > 0 && !pick.is_overdue) || crossing(job, queue) != Reason::none) {
+        hold_back[pick.job] = 1;
+      }
+    }
+    record(pick.job, reason);
+  }
+  for (JobIndex job = 0; job < jobs.size(); ++job) {
+    hold_back[job] |= forbids_start(cycle_.reasons[job]) ? 1 : 0;
+  }
+  finished_ = true;
+}
+
+}  // namespace runorder

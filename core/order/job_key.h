@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/model/cycle_input.h"
+#include "core/model/limits.h"
+
+namespace runorder {
+
+// A job's whole place in the order but for fair share, as one number: the lower goes first. The
+// lowest bits are its row, so no two keys tie.
+__extension__ using JobKey = unsigned __int128;
+
+inline constexpr int key_bits =
+    127;  // the top bit stays clear, so that "no lead" is a shift like any other
+inline constexpr int row_bits = 24;
+static_assert(limits::jobs <= std::size_t{1} << row_bits);
+
+inline JobIndex row_of(JobKey key) { return static_cast<JobIndex>(key) & ((1U << row_bits) - 1); }
+
+// A key is, from the top: the lead, which outranks fair share; the sort keys; arrival; the row.
+struct KeyLayout {
+  int lead_shift = key_bits;  // the lead has at most 63 bits
+  JobKey without_sort_keys = ~JobKey{0};
+};
+
+}  // namespace runorder

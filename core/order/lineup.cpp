@@ -1,0 +1,156 @@
+#include "core/order/lineup.h"
+
+#include <array>
+
+namespace runorder {
+namespace {
+
+constexpr std::size_t sieve_block = 64;
+
+}  // namespace
+
+void Lineup::begin(const Rules& rules, const QueuePlans& plans, JobValues& values) {
+  rules_ = &rules;
+  plans_ = &plans;
+  jobs_ = values.input().jobs;
+  contest_count_ = plans.contest_count;
+  runs_.clear(jobs_.size());
+  owners_.clear();
+  run_of_owner_.clear();
+  packer_.begin(rules, plans, values);
+  packed_ = 0;
+  promoted_.clear();
+  next_promoted_ = 0;
+  if (rules.max_wait_seconds > 0) {
+    overdue_.begin(values.input());
+  }
+}
+
+RunId Lineup::add_run(std::uint64_t key, const QueuePlan& queue, ShareId share) {
+  const RunId run = runs_.add_run();
+  owners_.push_back({queue.policy, share, queue.contest, queue.lane});
+  run_of_owner_.insert(key, run);
+  return run;
+}
+
+void Lineup::end_block() {
+  packer_.take(runs_.staged().subspan(packed_));
+  packed_ = runs_.staged().size();
+}
+
+void Lineup::count_waiting() const {
+  for (RunId run = 0; run < owners_.size(); ++run) {
+    if (owners_[run].policy != nullptr) {
+      owners_[run].policy->note_waiting(owners_[run].share, runs_.size(run));
+    }
+  }
+}
+
+void Lineup::promote_overdue() {
+  const auto promotions = overdue_.choose(runs_.staged(), rules_->max_wait_user_percent);
+  const RunId aside = promotions.empty() ? no_run : runs_.add_run();
+  for (const auto& promotion : promotions) {
+    const std::uint32_t position = row_of(promotion.age);
+    promoted_.push_back(
+        {row_of(runs_.staged()[position]), owners_[runs_.run_of(position)].share, true});
+    runs_.move(position, aside);
+  }
+}
+
+void Lineup::finish(JobRuns::Sorting sorting) {
+  layout_ = packer_.finish(runs_.staged(), runs_.spare_room());
+  if (rules_->max_wait_seconds > 0) {
+    promote_overdue();
+  }
+  remaining_ = runs_.staged().size() - promoted_.size();
+  runs_.distribute(sorting);
+  tournament_.build(runs_, owners_, plans_->lanes.size(), layout_);
+  ring_.begin(plans_->lanes);
+  // The fewer the runs, the sooner each comes up again, and the further ahead it must fetch.
+  constexpr std::size_t rows_in_flight = 12;
+  prefetch_places_ = static_cast<std::uint32_t>(1 + rows_in_flight / (1 + owners_.size() / 16));
+}
+
+bool Lineup::has_hope(RunId run, Sieve& sieve) const {
+  std::array<bool, sieve_block> hopeless;
+  for (auto keys = runs_.remaining(run); !keys.empty();) {
+    const std::size_t count = std::min(sieve_block, keys.size());
+    sieve.judge(keys.first(count), hopeless);
+    if (std::find(hopeless.begin(), hopeless.begin() + count, false) != hopeless.begin() + count) {
+      return true;
+    }
+    keys = keys.subspan(count);
+  }
+  return false;
+}
+
+// Where equal scores go to the share whose next job was queued first, a hopeless job can still hold
+// up the hopeful one behind it. Of those before each hopeful job, only the one queued last matters.
+std::size_t Lineup::keep_barriers(std::span<JobKey> keys, std::size_t hopeful) {
+  const auto tie_key = [&](JobKey key) { return key & layout_.without_sort_keys; };
+  const std::span survivors = keys.first(hopeful);
+  JobRuns::sort(survivors);
+  barriers_.assign(survivors.begin(), survivors.end());
+  for (const JobKey key : keys.subspan(hopeful)) {
+    if (key < survivors.back()) {
+      JobKey& barrier = barriers_[std::ranges::lower_bound(survivors, key) - survivors.begin()];
+      barrier = tie_key(key) > tie_key(barrier) ? key : barrier;
+    }
+  }
+  std::size_t kept = hopeful;
+  for (std::size_t place = 0; place < hopeful; ++place) {
+    if (barriers_[place] != survivors[place]) {
+      keys[kept++] = barriers_[place];
+    }
+  }
+  return kept;
+}
+
+std::size_t Lineup::sift_run(std::span<JobKey> keys, const RunOwner& owner, Sieve& sieve) {
+  std::array<bool, sieve_block> hopeless;
+  std::size_t hopeful = 0;
+  for (std::size_t first = 0; first < keys.size(); first += sieve_block) {
+    const std::size_t count = std::min(sieve_block, keys.size() - first);
+    sieve.judge(keys.subspan(first, count), hopeless);
+    for (std::size_t place = 0; place < count; ++place) {
+      if (!hopeless[place]) {
+        std::swap(keys[hopeful++], keys[first + place]);
+      }
+    }
+  }
+  const bool order_breaks_ties = owner.policy == nullptr || rules_->sort_keys.empty() ||
+                                 owner.policy->tie_break() == Policy::TieBreak::sort_keys;
+  if (order_breaks_ties || hopeful == 0) {
+    return hopeful;
+  }
+  // With many hopeful jobs, the walk will fill the pool before sorting them all would pay.
+  constexpr std::size_t few_divisor = 4;
+  return hopeful > keys.size() / few_divisor ? keys.size() : keep_barriers(keys, hopeful);
+}
+
+// Where lanes take turns, a hopeless job still uses one, so such a lane only goes as a whole.
+void Lineup::sift(Sieve& sieve) {
+  const auto goes_as_a_whole = [&](std::uint32_t lane) {
+    return ring_.takes_turns(lane) || !tournament_.is_total_order(lane);
+  };
+  lane_has_hope_.assign(plans_->lanes.size(), false);
+  for (RunId run = 0; run < owners_.size(); ++run) {
+    const std::uint32_t lane = owners_[run].lane;
+    if (goes_as_a_whole(lane) && !lane_has_hope_[lane]) {
+      lane_has_hope_[lane] = has_hope(run, sieve);
+    }
+  }
+  remaining_ = 0;
+  for (RunId run = 0; run < owners_.size(); ++run) {
+    const RunOwner& owner = owners_[run];
+    if (!goes_as_a_whole(owner.lane)) {
+      runs_.shorten(run, [&](std::span<JobKey> keys) { return sift_run(keys, owner, sieve); });
+    } else if (!lane_has_hope_[owner.lane]) {
+      runs_.shorten(run, [](std::span<JobKey>) { return 0; });
+    }
+    remaining_ += runs_.size(run);
+  }
+  tournament_.forget_standings();
+}
+
+}  // namespace runorder

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <vector>
+
+#include "core/order/key_packer.h"
+#include "core/order/overdue.h"
+#include "core/order/tournament.h"
+#include "core/order/turn_ring.h"
+
+namespace runorder {
+
+// The order of one cycle, worked out only as far as it is read: the overdue jobs, then the lane
+// whose turn it is, and there the best job by express, formula, share, sort keys and arrival.
+class Lineup {
+ public:
+  struct Pick {
+    JobIndex job = no_job;
+    ShareId share = 0;  // in its queue's policy, if that has one
+    bool is_overdue = false;
+  };
+
+  // Says which jobs are not worth a turn. Once it says so of a job, it must for the rest of the
+  // cycle.
+  class Sieve {
+   public:
+    // Sets hopeless[i] for keys[i].
+    virtual void judge(std::span<const JobKey> keys, std::span<bool> hopeless) = 0;
+
+   protected:
+    ~Sieve() = default;
+  };
+
+  void begin(const Rules& rules, const QueuePlans& plans, JobValues& values);
+  void add(JobIndex job, const QueuePlan& queue, ShareId share) {
+    const std::uint64_t key = std::uint64_t{share} * contest_count_ + queue.contest;
+    RunId run = run_of_owner_.find(key);
+    if (run == IndexMap::absent) [[unlikely]] {
+      run = add_run(key, queue, share);
+    }
+    runs_.add(job, run);
+  }
+  void note_last_as_overdue(const Job& job) {
+    overdue_.note_overdue(job, static_cast<std::uint32_t>(runs_.staged().size() - 1));
+  }
+  void note_running(const Job& job) { overdue_.note_running(job); }
+  // Call it after at most KeyPacker::block_size jobs were added.
+  void end_block();
+  void count_waiting() const;
+  // Call it once the policies have settled.
+  void finish(JobRuns::Sorting sorting);
+
+  // Takes the next job out; no_job at the end. The turn stays with its lane until pass_turn().
+  Pick pop();
+  void pass_turn() {
+    if (!last_was_overdue_) {
+      ring_.pass_turn();
+    }
+  }
+  bool has_overdue() const { return next_promoted_ < promoted_.size(); }
+  std::size_t remaining() const { return remaining_; }
+  // Drops hopeless jobs wherever that leaves the order of the others as it is.
+  void sift(Sieve& sieve);
+
+  std::span<const Pick> promoted() const { return promoted_; }
+  std::span<const RunOwner> owners() const { return owners_; }
+  const KeyPacker& keys() const { return packer_; }
+
+ private:
+  RunId add_run(std::uint64_t key, const QueuePlan& queue, ShareId share);
+  void promote_overdue();
+  bool has_hope(RunId run, Sieve& sieve) const;
+  std::size_t sift_run(std::span<JobKey> keys, const RunOwner& owner, Sieve& sieve);
+  std::size_t keep_barriers(std::span<JobKey> keys, std::size_t hopeful);
+
+  const Rules* rules_ = nullptr;
+  const QueuePlans* plans_ = nullptr;
+  Table<Job> jobs_;
+  std::uint64_t contest_count_ = 0;
+  JobRuns runs_;
+  std::vector<RunOwner> owners_;
+  IndexMap run_of_owner_;
+  KeyPacker packer_;
+  KeyLayout layout_;
+  std::size_t packed_ = 0;
+  Overdue overdue_;
+  std::vector<Pick> promoted_;
+  std::size_t next_promoted_ = 0;
+  bool last_was_overdue_ = false;
+  Tournament tournament_;
+  TurnRing ring_;
+  std::size_t remaining_ = 0;
+  std::uint32_t prefetch_places_ = 1;
+  std::vector<bool> lane_has_hope_;
+  std::vector<JobKey> barriers_;
+};
+
+inline Lineup::Pick Lineup::pop() {
+  last_was_overdue_ = has_overdue();
+  if (last_was_overdue_) [[unlikely]] {
+    return promoted_[next_promoted_++];
+  }
+  for (auto lane = ring_.current(); lane != TurnRing::no_lane; lane = ring_.current()) {
+    const RunId run = tournament_.winner(lane);
+    if (run == no_run) {
+      ring_.remove_current();
+      continue;
+    }
+    const JobIndex job = row_of(runs_.front(run));
+    // The walk reads the rows in an order that no hardware prefetcher can guess.
+    prefetch(jobs_[row_of(runs_.peek(run, prefetch_places_))]);
+    runs_.pop(run);
+    --remaining_;
+    return {job, owners_[run].share};
+  }
+  return {};
+}
+
+}  // namespace runorder

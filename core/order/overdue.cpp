@@ -1,0 +1,79 @@
+#include "core/order/overdue.h"
+
+#include <tuple>
+
+#include "core/model/job_terms.h"
+
+namespace runorder {
+namespace {
+
+Name owner_name(const Job& job) {
+  for (const Name name : {job.user, job.account, job.share}) {
+    if (name != no_name) {
+      return name;
+    }
+  }
+  return job.group;
+}
+
+}  // namespace
+
+void Overdue::begin(const CycleInput& input) {
+  input_ = &input;
+  by_pool_and_name_.clear();
+  owners_.clear();
+  busy_cpus_.assign(input.pools.size(), 0);
+  oldest_first_.clear(input.jobs.size());
+}
+
+RunId Overdue::owner_of(const Job& job) {
+  const std::uint32_t pool = input_->queues[job.queue].pool;
+  const std::uint64_t key = std::uint64_t{pool} << 32 | owner_name(job);
+  RunId owner = by_pool_and_name_.find(key);
+  if (owner == IndexMap::absent) {
+    owner = oldest_first_.add_run();
+    owners_.push_back({pool});
+    by_pool_and_name_.insert(key, owner);
+  }
+  return owner;
+}
+
+void Overdue::note_running(const Job& job) {
+  Owner& owner = owners_[owner_of(job)];
+  owner.held_cpus += job.ncpus;
+  busy_cpus_[owner.pool] += job.ncpus;
+}
+
+void Overdue::note_overdue(const Job& job, std::uint32_t staged_position) {
+  oldest_first_.add(JobKey{arrival(eligible_since(job), job)} << row_bits | staged_position,
+                    owner_of(job));
+}
+
+// Each owner's oldest jobs are promoted while the owner holds less than their part of the pool, so
+// a flood of overdue jobs leaves the rest of the pool to the usual order. Whoever holds least goes
+// first, so that several floods together cannot shut out a newcomer's overdue job either.
+std::span<const Overdue::Promotion> Overdue::choose(std::span<const JobKey> staged,
+                                                    int user_percent) {
+  promotions_.clear();
+  oldest_first_.distribute(JobRuns::Sorting::lazy);
+  for (RunId run = 0; run < owners_.size(); ++run) {
+    const auto [pool, running_cpus] = owners_[run];
+    const std::int64_t capacity = input_->pools[pool].ncpus;
+    const auto pool_cpus =
+        std::max<std::int64_t>(capacity == unlimited ? busy_cpus_[pool] : capacity, 1);
+    const double most_cpus = static_cast<double>(pool_cpus) * user_percent / 100;
+    for (std::int64_t held = running_cpus;
+         static_cast<double>(held) < most_cpus && oldest_first_.size(run) > 0;
+         oldest_first_.pop(run)) {
+      const JobKey age = oldest_first_.front(run);
+      promotions_.push_back({held, age});
+      held += std::max(input_->jobs[row_of(staged[row_of(age)])].ncpus, 1);
+    }
+  }
+  std::sort(promotions_.begin(), promotions_.end(), [](const Promotion& a, const Promotion& b) {
+    return std::tie(a.held_cpus, a.age) < std::tie(b.held_cpus, b.age);
+  });
+  return promotions_;
+}
+
+}  // namespace runorder
