@@ -1,0 +1,106 @@
+#include "hooks/slurm/daemon/obstacles.h"
+
+#include <boost/container_hash/hash.hpp>
+#include <vector>
+
+#include "hooks/slurm/daemon/slurm_tools.h"
+
+namespace runorder::slurm {
+namespace {
+
+// Past this many kinds of job in a pass, Slurm finds the limit itself once the job's turn comes.
+constexpr std::size_t kMostLimitTests = 2000;
+
+// False for the reasons that mean no obstacle, or one that we test for ourselves.
+bool names_an_obstacle(const job_record_t& job) {
+  switch (job.state_reason) {
+    case WAIT_NO_REASON:
+    case WAIT_PRIORITY:
+    case WAIT_RESOURCES:
+    case WAIT_TIME:
+    case WAIT_DEPENDENCY:
+    case WAIT_LICENSES:
+    case WAIT_ARRAY_TASK_LIMIT:
+    case WAIT_CLEANING:
+    case WAIT_PART_DOWN:
+    case WAIT_PART_INACTIVE:
+    case WAIT_PART_TIME_LIMIT:
+      return false;
+    case WAIT_PART_NODE_LIMIT:
+    case WAIT_PART_CONFIG:
+    case WAIT_ACCOUNT:
+    case WAIT_QOS:
+      return job.part_ptr_list == nullptr;  // else it is about just one of the partitions
+    default:
+      return true;
+  }
+}
+
+bool exceeds_partition(const job_record_t& job, const part_record_t& partition) {
+  const std::uint32_t flags = job.qos_ptr != nullptr ? job.qos_ptr->flags : 0;
+  const std::uint32_t minutes = job.time_min != 0 ? job.time_min : job.time_limit;
+  const bool too_long = minutes != NO_VAL && minutes > partition.max_time &&
+                        (flags & QOS_FLAG_PART_TIME_LIMIT) == 0 &&
+                        job.limit_set.time != ADMIN_SET_LIMIT;
+  const bool too_wide =
+      job.details->min_nodes > partition.max_nodes && (flags & QOS_FLAG_PART_MAX_NODE) == 0;
+  return too_long || too_wide || job.details->min_nodes > partition.total_nodes;
+}
+
+bool lacks_nodes(const JobDetails& details, const Partitions::Partition& partition) {
+  return details.min_nodes > partition.usable_nodes ||
+         (details.req_node_bitmap != nullptr &&
+          bit_super_set(details.req_node_bitmap, avail_node_bitmap) == 0);
+}
+
+}  // namespace
+
+ObstacleFinder::ObstacleFinder(std::int64_t now, bool tests_limits)
+    : now_(now),
+      tests_limits_(tests_limits && (accounting_enforce & ACCOUNTING_ENFORCE_LIMITS) != 0) {}
+
+Obstacle ObstacleFinder::find(job_record_t& job, const WaitingJob& waiting,
+                              const Partitions::Partition& partition, const Resources& resources) {
+  const JobDetails& details = *job.details;
+  const part_record_t& record = *partition.record;
+  if (job.resv_name != nullptr) return Obstacle::reservation;
+  if (waiting.own_begin > now_) return Obstacle::begin_time;
+  if (job.state_reason == WAIT_DEP_INVALID) return Obstacle::other;
+  if (details.dependency != nullptr) return Obstacle::dependency;
+  if ((record.state_up & PARTITION_SCHED) == 0) return Obstacle::partition_down;
+  if (exceeds_partition(job, record)) return Obstacle::other;
+  if (lacks_nodes(details, partition)) return Obstacle::nodes_down;
+  if (job.license_list != nullptr && license_job_test(&job, now_, true) != SLURM_SUCCESS) {
+    return Obstacle::licence;
+  }
+  if (tests_limits_ && is_at_a_limit(job, record, resources)) return Obstacle::limit;
+  return waiting.hold_lapses == 0 && names_an_obstacle(job) ? Obstacle::other : Obstacle::none;
+}
+
+bool ObstacleFinder::is_at_a_limit(const job_record_t& job, const part_record_t& partition,
+                                   const Resources& resources) {
+  if (job.assoc_ptr == nullptr) return false;
+  std::size_t kind = boost::hash_range(job.tres_req_cnt, job.tres_req_cnt + slurmctld_tres_cnt);
+  boost::hash_combine(kind, std::tuple(job.assoc_ptr, job.qos_ptr, &partition, job.time_limit,
+                                       job.time_min, job.limit_set.time, resources.ncpus));
+  if (const auto known = tested_.find(kind); known != tested_.end()) return known->second;
+  if (tested_.size() == kMostLimitTests) return false;
+
+  // Slurm's tests write their finding into the job, so they get a copy.
+  job_record_t copy = job;
+  copy.part_ptr = const_cast<part_record_t*>(&partition);
+  copy.state_desc = nullptr;
+  std::vector<std::uint64_t> counts(job.tres_req_cnt, job.tres_req_cnt + slurmctld_tres_cnt);
+  counts[TRES_ARRAY_CPU] = resources.ncpus;
+  counts[TRES_ARRAY_BILLING] = static_cast<std::uint64_t>(assoc_mgr_tres_weighted(
+      counts.data(), partition.billing_weights, slurm_conf.priority_flags, false));
+  // How many new nodes it takes depends on where it runs: that test is left to Slurm.
+  counts[TRES_ARRAY_NODE] = 0;
+  const bool may_run = acct_policy_job_runnable_pre_select(&copy, false) &&
+                       acct_policy_job_runnable_post_select(&copy, counts.data(), false);
+  release(copy.state_desc);
+  // With no nodes counted, a lower limit on nodes would never be met.
+  return tested_[kind] = !may_run && copy.state_reason != WAIT_QOS_MIN_NODE;
+}
+
+}  // namespace runorder::slurm

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <runorder.h>
+
+#include <cstdint>
+
+namespace runorder::slurm {
+
+// A range of Slurm priorities. With bf_min_prio_reserve at the high band's bottom, a job in that
+// band that does not fit stops the main scheduler and gets a backfill reservation; one in the low
+// band is passed over.
+struct Band {
+  std::uint32_t bottom;
+  std::uint32_t top;
+
+  // Ranks are two apart, which leaves a place between any two.
+  constexpr std::uint32_t at(std::uint32_t rank) const { return top - 2 - 2 * rank; }
+};
+
+inline constexpr Band kLowBand{1'000'000'000, 1'900'000'000};
+inline constexpr Band kHighBand{2'000'000'000, 3'000'000'000};
+
+// The band of the first job. Where the rules are silent it is the high one, as in stock Slurm.
+constexpr Band leading_band(const runorder_rules& rules) {
+  return rules.strict_ordering == 0 ? kLowBand : kHighBand;
+}
+
+// For a job that no pass has ranked yet.
+constexpr std::uint32_t unranked_priority(const runorder_rules& rules) {
+  return rules.strict_ordering == RUNORDER_UNSET ? kHighBand.bottom : kLowBand.bottom;
+}
+
+}  // namespace runorder::slurm

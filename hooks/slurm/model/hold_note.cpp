@@ -1,0 +1,54 @@
+#include "hooks/slurm/model/hold_note.h"
+
+#include <charconv>
+
+namespace runorder::slurm {
+namespace {
+
+constexpr std::string_view kStart = "runorder: ";
+constexpr std::string_view kBeforeLapse = " (held back until ";
+constexpr std::string_view kBeforeOwnBegin = ", own begin time ";
+
+bool skip(std::string_view& text, std::string_view expected) {
+  if (!text.starts_with(expected)) return false;
+  text.remove_prefix(expected.size());
+  return true;
+}
+
+bool take_number(std::string_view& text, std::int64_t& number) {
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+  text.remove_prefix(end - text.data());
+  return failure == std::errc{};
+}
+
+}  // namespace
+
+std::optional<HoldNote> read_hold_note(std::string_view comment) {
+  if (!skip(comment, kStart)) return std::nullopt;
+  HoldNote note{.why = comment.substr(0, comment.find(' '))};
+  comment.remove_prefix(note.why.size());
+  if (skip(comment, kBeforeLapse) && take_number(comment, note.lapses) &&
+      skip(comment, kBeforeOwnBegin) && take_number(comment, note.own_begin)) {
+    return note;
+  }
+  return std::nullopt;
+}
+
+std::string_view without_hold_note(std::string_view comment) {
+  if (!comment.starts_with(kStart)) return comment;
+  const std::size_t line_end = comment.find('\n');
+  return line_end == std::string_view::npos ? std::string_view{} : comment.substr(line_end + 1);
+}
+
+std::string with_hold_note(std::string_view comment, const HoldNote& note) {
+  const std::string_view rest = without_hold_note(comment);
+  std::string text;
+  text.reserve(128 + rest.size());
+  text.append(kStart).append(note.why);
+  text.append(kBeforeLapse).append(std::to_string(note.lapses));
+  text.append(kBeforeOwnBegin).append(std::to_string(note.own_begin)).append(")");
+  if (!rest.empty()) text.append("\n").append(rest);
+  return text;
+}
+
+}  // namespace runorder::slurm

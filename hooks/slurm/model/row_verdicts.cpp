@@ -1,0 +1,148 @@
+#include "hooks/slurm/model/row_verdicts.h"
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+
+#include "hooks/slurm/model/bands.h"
+
+namespace runorder::slurm {
+namespace {
+
+// How many jobs of a pool, beyond those that can start now, could start before the next pass.
+constexpr std::uint32_t kMostNextInLine = 256;
+
+std::span<const std::uint32_t> order_of(const runorder_result& result) {
+  return {result.order, result.order_count};
+}
+
+// Per pool, the last rank in the leading band. With a backfill depth that is its last top job's.
+std::vector<std::uint32_t> last_leading_ranks(const JobTable& table,
+                                              const runorder_result& result) {
+  std::vector<std::uint32_t> last(table.image().pools.size(), RowVerdict::kUnranked);
+  if (result.top_job_count == 0) return last;
+  std::vector<bool> is_top(table.waiting_rows());
+  for (const runorder_top_job& top : std::span(result.top_jobs, result.top_job_count)) {
+    is_top[top.job] = true;
+  }
+  for (std::uint32_t rank = 0; rank < result.order_count; ++rank) {
+    if (is_top[result.order[rank]]) last[table.pool_of(result.order[rank])] = rank;
+  }
+  return last;
+}
+
+void set_priorities(const JobTable& table, const Ranking& ranking,
+                    std::vector<RowVerdict>& verdicts) {
+  const std::vector<std::uint32_t> last_leading = last_leading_ranks(table, ranking.result);
+  const bool all_lead = ranking.rules.strict_ordering != 1;
+  const auto priority_at = [&](std::uint32_t row, std::uint32_t rank) {
+    const bool leads = all_lead || rank <= last_leading[table.pool_of(row)];
+    return (leads ? leading_band(ranking.rules) : kLowBand).at(rank);
+  };
+
+  std::uint32_t rank = 0;
+  for (const std::uint32_t row : order_of(ranking.result)) {
+    verdicts[row].priority = priority_at(row, rank++);
+  }
+  rank = 0;
+  for (const std::uint32_t row : ranking.unobstructed_order) {
+    if (table.obstacle(row) == Obstacle::none) {
+      ++rank;
+    } else {
+      verdicts[row].priority = priority_at(row, rank) + 1;
+    }
+  }
+}
+
+void set_places(const JobTable& table, const runorder_result& result,
+                std::vector<RowVerdict>& verdicts) {
+  struct Line {
+    std::uint32_t length = 0;
+    std::uint32_t next_in_line = 0;
+    std::int64_t ncpus = 0;  // of those next in line
+  };
+  std::vector<Line> lines(table.image().pools.size());
+  for (const std::uint32_t row : order_of(result)) {
+    const std::uint32_t pool = table.pool_of(row);
+    Line& line = lines[pool];
+    RowVerdict& verdict = verdicts[row];
+    verdict.place = line.length++;
+    if (verdict.reason == RUNORDER_REASON_STARTED) {
+      verdict.could_start_soon = true;
+    } else if (line.next_in_line < kMostNextInLine &&
+               line.ncpus < table.image().pools[pool].ncpus) {
+      verdict.could_start_soon = true;
+      ++line.next_in_line;
+      if (verdict.reason != RUNORDER_REASON_NEVER_FITS) line.ncpus += table.rows()[row].ncpus;
+    }
+  }
+}
+
+// The library counts CPUs, but Slurm must find nodes. If it finds none for a job, its backfill
+// scheduler would start a smaller one behind it. So a strict order lets go only of jobs that are
+// alike, and of the next kind once those have started.
+void release_one_kind_at_a_time(const JobTable& table, const Ranking& ranking,
+                                std::vector<RowVerdict>& verdicts) {
+  const QueueImage& image = table.image();
+  const auto kind_of = [&](std::uint32_t row) {
+    const runorder_job& job = table.rows()[row];
+    return std::tuple(image.node_sets[job.queue], table.job_of(row).layout, job.ncpus, job.mem_kb,
+                      job.ngpus);
+  };
+  struct Gate {
+    std::optional<decltype(kind_of(0))> kind;
+    bool closed = false;
+  };
+  std::vector<Gate> gates(image.pools.size());
+  const auto is_promoted_row = [&](std::uint32_t row) {
+    return is_promoted(image, table.job_of(row), ranking.rules);
+  };
+  const auto can_run = [&](std::uint32_t row) {
+    return verdicts[row].reason != RUNORDER_REASON_NEVER_FITS &&
+           verdicts[row].reason != RUNORDER_REASON_STARTED_ELSEWHERE;
+  };
+
+  for (const std::uint32_t row : order_of(ranking.result)) {
+    if (is_promoted_row(row) && can_run(row)) gates[table.pool_of(row)].closed = true;
+  }
+  for (const std::uint32_t row : order_of(ranking.result)) {
+    if (verdicts[row].held || !can_run(row)) continue;
+    Gate& gate = gates[table.pool_of(row)];
+    if (!gate.kind) gate.kind = kind_of(row);
+    gate.closed = gate.closed || gate.kind != kind_of(row);
+    if (gate.closed) {
+      verdicts[row].held = true;
+      verdicts[row].reason = RUNORDER_REASON_STRICT_ORDER;
+    }
+  }
+}
+
+}  // namespace
+
+void judge_rows(const JobTable& table, const Ranking& ranking, std::vector<RowVerdict>& verdicts) {
+  const runorder_result& result = ranking.result;
+  verdicts.assign(table.waiting_rows(), {});
+  for (std::uint32_t row = 0; row < table.waiting_rows(); ++row) {
+    verdicts[row].reason = result.reasons[row];
+    verdicts[row].held = ranking.rules.may_hold_back != 0 && result.hold_back[row] != 0 &&
+                         table.rows()[row].state == RUNORDER_JOB_QUEUED;
+  }
+  set_priorities(table, ranking, verdicts);
+  set_places(table, result, verdicts);
+  if (ranking.rules.strict_ordering == 1 && ranking.rules.backfill_depth == 0 &&
+      result.top_job_count == 0) {
+    release_one_kind_at_a_time(table, ranking, verdicts);
+  }
+}
+
+bool needs_unobstructed_order(const JobTable& table, const runorder_rules& rules) {
+  for (std::uint32_t row = 0; row < table.waiting_rows(); ++row) {
+    const Obstacle obstacle = table.obstacle(row);
+    if (rules.may_hold_back != 0 ? only_slurm_can_tell(obstacle) : obstacle != Obstacle::none) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace runorder::slurm
