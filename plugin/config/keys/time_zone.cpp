@@ -21,7 +21,7 @@ std::optional<cctz::time_zone> load_zone(std::string name) {
     if (!cctz::load_time_zone(name, &zone)) {
       return std::nullopt;
     }
-    if (zone.name() == name || name == "UTC0") {
+    if (zone.name() == name) {
       return zone;
     }
   }
@@ -54,7 +54,7 @@ std::optional<cctz::time_zone> machine_time_zone() {
     return load_zone("/etc/localtime").value_or(cctz::time_zone());
   }
   const std::string name = variable + (variable[0] == ':' ? 1 : 0);
-  if (name.empty()) {
+  if (name.empty() || name == "UTC0") {
     return cctz::time_zone();
   }
   return name.starts_with('/') || could_name_a_zone(name) ? load_zone(name) : std::nullopt;

@@ -1,0 +1,73 @@
+#include <cstdlib>
+#include <new>
+
+#include "tests/config/loading.h"
+#include "tests/support/files.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
+namespace {
+
+long allocations_until_failure = -1;  // negative: none fails
+
+}  // namespace
+
+void* operator new(std::size_t bytes) {
+  void* block = allocations_until_failure-- == 0 ? nullptr : std::malloc(bytes);
+  if (block == nullptr) {
+    throw std::bad_alloc();
+  }
+  return block;
+}
+
+void operator delete(void* block) noexcept { std::free(block); }
+void operator delete(void* block, std::size_t /*bytes*/) noexcept { std::free(block); }
+
+namespace runorder {
+namespace {
+
+// Nothing if the load ran out of memory.
+std::optional<LoadedConfig> load_failing_at(long allocation, const std::string& text,
+                                            const std::string& path) {
+  std::optional<LoadedConfig> loaded;
+  allocations_until_failure = allocation;
+  try {
+    loaded = load_config_text(text, path);
+  } catch (const std::bad_alloc&) {
+    loaded.reset();
+  }
+  const bool has_failed = allocations_until_failure < 0;
+  allocations_until_failure = -1;
+  EXPECT_EQ(loaded.has_value(), !has_failed) << "at allocation " << allocation;
+  return loaded;
+}
+
+TEST(ConfigOutOfMemory, EachFailureComesOutAsBadAlloc) {
+  for (const std::string name : {"backfill", "fair-share", "round-robin", "share-tree"}) {
+    const std::string path = test_support::source_path("conf/" + name + ".conf");
+    const std::string text = test_support::read_file(path);
+    const std::size_t settings = load_config_file(path).settings.size();
+    long allocation = 0;
+    while (!load_failing_at(allocation, text, path)) {
+      ++allocation;
+    }
+    EXPECT_GT(allocation, 50);
+    EXPECT_EQ(load_config_file(path).settings.size(), settings);
+  }
+}
+
+TEST(ConfigOutOfMemory, AFailureInsideCctzDoesNotTurnTheZoneIntoUtc) {
+#ifdef __SANITIZE_ADDRESS__
+  const __lsan::ScopedDisabler cctz_drops_the_half_loaded_zone;
+#endif
+  const std::string text = R"(timezone = "Asia/Tokyo";)";
+  for (long allocation = 0; allocation < 300; ++allocation) {
+    load_failing_at(allocation, text, "site.conf");
+  }
+  EXPECT_EQ(load(text).config.calendar.format(0), "1970-01-01 09:00 JST");
+}
+
+}  // namespace
+}  // namespace runorder
