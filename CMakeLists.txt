@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(runorder VERSION 1.0.0 DESCRIPTION "Decides which batch jobs run next" LANGUAGES C CXX)
 
+option(RUNORDER_HOOKS "Build the command and the adapters, besides the library" ON)
 option(RUNORDER_TESTS "Build the tests and benchmarks" OFF)
 option(RUNORDER_WERROR "Treat compiler warnings as errors" OFF)
 set(RUNORDER_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
@@ -10,7 +11,10 @@ include(packaging/cmake/build_settings.cmake)
 
 add_subdirectory(core)
 add_subdirectory(plugin)
-add_subdirectory(hooks)
+if(RUNORDER_HOOKS)
+  add_subdirectory(hooks)
+endif()
+include(packaging/cmake/install.cmake)
 
 if(RUNORDER_TESTS)
   enable_testing()
