@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/model/limits.h"
+
 // The reader's own limits, beside the core's. docs/configuration.md lists them for users.
 namespace runorder::limits {
 
@@ -10,6 +12,7 @@ inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
 inline constexpr std::size_t config_bytes = 64 * mebibyte;
 inline constexpr std::size_t holidays_bytes = mebibyte;
 inline constexpr std::size_t config_values = 5'000'000;
+inline constexpr std::size_t list_entries = listed_shares;
 inline constexpr std::size_t config_nesting = 16;
 // libconfig searches a group for each key that it adds.
 inline constexpr std::size_t keys_in_group = 100;

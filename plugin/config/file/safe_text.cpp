@@ -160,8 +160,14 @@ class Rewriter {
     const std::size_t line = token_.line;
     const std::string closer = at("[") ? "]" : ")";
     write_for_token("(");
-    for (bool is_first = true; !at(closer); is_first = false) {
-      result_.text += is_first ? "" : ",";
+    for (std::size_t entries = 0; !at(closer); ++entries) {
+      // Refused here, before libconfig spends a gigabyte on it.
+      if (entries == limits::list_entries) {
+        scanner_.fail(
+            line, excerpt(key.spelling) + " has more than " + std::to_string(entries) + " entries",
+            "list fewer");
+      }
+      result_.text += entries == 0 ? "" : ",";
       value(key);
       if (!at(",")) {
         break;

@@ -7,6 +7,7 @@
 #include "core/text/ascii.h"
 #include "core/text/quote.h"
 #include "plugin/config/keys/key_table.h"
+#include "plugin/config/reader_limits.h"
 
 namespace runorder::config {
 namespace {
@@ -18,7 +19,7 @@ constexpr std::int64_t most_tree_shares = 1'000'000'000'000;
 
 std::vector<std::string> read_names(const Value& list) {
   std::vector<std::string> names;
-  for (const Value& entry : list.list(limits::names)) {
+  for (const Value& entry : list.list(limits::list_entries)) {
     names.emplace_back(entry.name(limits::name_bytes));
     if (names.back().find(',') != std::string::npos) {
       entry.refuse(R"(give each name its own quotes, as in ["a", "b"])");
