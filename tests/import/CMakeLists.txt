@@ -1,0 +1,2 @@
+runorder_add_test(import_test LIBRARIES runorder_test_support runorder_harness)
+add_dependencies(import_test runorder_command)

@@ -1,0 +1,4 @@
+find_package(nlohmann_json REQUIRED)
+
+runorder_add_test(recordings_test LIBRARIES runorder_test_support nlohmann_json::nlohmann_json)
+add_dependencies(recordings_test runorder_command)
