@@ -15,6 +15,7 @@ target_link_libraries(runorder_harness
     ${CCTZ_LIBRARY}
   PRIVATE
     runorder_core
+    runorder_pbs
     Boost::program_options
     nlohmann_json::nlohmann_json
     simdjson::simdjson
@@ -27,6 +28,7 @@ add_executable(runorder_command main.cpp)
 set_target_properties(runorder_command PROPERTIES OUTPUT_NAME runorder)
 target_link_libraries(runorder_command PRIVATE runorder_harness)
 target_compile_definitions(runorder_command PRIVATE RUNORDER_VERSION="${PROJECT_VERSION}")
+add_dependencies(runorder_command runorder_pbs_cycle)
 if(TARGET runorder)
   add_dependencies(runorder_command runorder)
 endif()

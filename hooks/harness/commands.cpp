@@ -2,6 +2,7 @@
 
 #include "hooks/harness/import/commands.h"
 #include "hooks/harness/ordering/commands.h"
+#include "hooks/harness/pbs/commands.h"
 #include "hooks/harness/simulate/commands.h"
 #include "hooks/harness/usage/commands.h"
 
@@ -23,6 +24,9 @@ std::vector<Command> all_commands() {
       // Slurm.
 
       // OpenPBS.
+      snapshot_pbs_command(),
+      pbs_install_command(),
+      pbs_uninstall_command(),
 
       // The usage ledger.
       usage_set_command(), usage_reset_command(), usage_export_command(), usage_import_command(),
