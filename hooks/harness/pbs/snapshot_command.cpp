@@ -44,12 +44,14 @@ void run(const Arguments& arguments, std::ostream& out) {
   const bool is_saved =
       std::ranges::any_of(std::array{"jobs", "queues", "nodes", "server", "timezone"},
                           [&](const char* option) { return arguments.has(option); });
-  const pbs::Cluster cluster = is_saved ? read_saved(arguments) : read_live(arguments);
+  pbs::Cluster cluster = is_saved ? read_saved(arguments) : read_live(arguments);
+  std::ranges::stable_sort(cluster.jobs, {}, &pbs::Job::submit_microseconds);
   Snapshot snapshot;
   const std::vector<const pbs::Job*> jobs =
       pbs::translate(cluster, {.trust_accounts = arguments.has("trust-accounts")}, snapshot);
   const pbs::RunLimits limits(cluster);
   for (std::size_t row = 0; row < jobs.size(); ++row) {
+    snapshot.jobs[row].submit_rank = 0;  // whole seconds will do, since the list is in order
     std::uint32_t& state = snapshot.jobs[row].state;
     if (state == RUNORDER_JOB_QUEUED && !limits.allow(*jobs[row])) state = RUNORDER_JOB_BLOCKED;
   }

@@ -181,7 +181,7 @@ class Translator {
     row.state = state;
     row.submit_time = job.submit_microseconds / microseconds;
     row.submit_rank = static_cast<std::uint32_t>(job.submit_microseconds % microseconds);
-    row.eligible_time = job.eligible_time;
+    if (state == RUNORDER_JOB_QUEUED) row.eligible_time = job.eligible_time;
     row.priority = job.priority;
     row.user = table_.name(job.user);
     row.group = table_.name(job.group);

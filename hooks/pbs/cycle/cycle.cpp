@@ -109,6 +109,25 @@ host::InstanceOptions instance_options(const CycleSettings& settings, const Log&
           }};
 }
 
+// While holds are in force, each new job costs a write to release it. Most configurations have
+// rules that could bar a job, but seldom do: so try them on a stranger's endless job in each queue.
+bool bars_new_jobs(const host::Library& library, const CycleSettings& settings,
+                   const runorder_rules& rules, const host::CycleTable& real) {
+  if (rules.has_reserve != 0 || rules.may_hold_back == 0) return rules.has_reserve != 0;
+  host::Instance instance(library, {.config_path = settings.config,
+                                    .flags = RUNORDER_OPEN_READ_ONLY | RUNORDER_OPEN_NO_STATE});
+  host::CycleTable table(instance);
+  table.now = real.now;
+  table.add_pool("", RUNORDER_UNLIMITED);
+  for (const runorder_queue& queue : real.queues) {
+    if ((queue.flags & RUNORDER_QUEUE_STOPPED) != 0) continue;
+    const std::string_view name = real.text_of(queue.name);
+    table.add_job(name, table.add_queue(name));
+  }
+  const runorder_result result = instance.run(table.cycle(), RUNORDER_MODE_RANK);
+  return result.started_count < table.jobs.size();
+}
+
 }  // namespace
 
 bool run_cycle(Connection& connection, const CycleSettings& settings, std::int64_t now,
@@ -117,7 +136,8 @@ bool run_cycle(Connection& connection, const CycleSettings& settings, std::int64
   // `runorder pbs install` runs a cycle of its own.
   const FileDescriptor folder(settings.folder, O_RDONLY | O_DIRECTORY);
   flock(folder.get(), LOCK_EX);
-  host::Instance instance(host::Library(settings.plugin), instance_options(settings, log));
+  const host::Library library(settings.plugin);
+  host::Instance instance(library, instance_options(settings, log));
   Memory memory = load_memory(settings.folder / memory_name, now);
 
   Cluster cluster = read_cluster(connection, now);
@@ -140,6 +160,7 @@ bool run_cycle(Connection& connection, const CycleSettings& settings, std::int64
 
   PlanOptions options{.rules = instance.get_rules(now), .window = settings.window};
   options.pbs_is_strict = settings.pbs_is_strict.at(options.rules.period);
+  options.bars_new_jobs = bars_new_jobs(library, settings, options.rules, table);
   warn_of_settings(cluster, options, log);
   const Plan plan = make_plan(cluster, verdicts, options);
   const Published published = publish(connection, plan.alterations, settings.deadline, log);

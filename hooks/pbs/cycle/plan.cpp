@@ -72,8 +72,8 @@ class Planner {
       }
     }
     // Even with none held, a job submitted after we looked must wait until we have seen it.
-    plan_.holds_in_force = plan_.held_back > 0 || rules_.has_reserve != 0 ||
-                           (rules_.may_hold_back != 0 && !pbs_keeps_order_);
+    plan_.holds_in_force = plan_.held_back > 0 || options_.bars_new_jobs ||
+                           (rules_.strict_ordering == 1 && !pbs_keeps_order_);
   }
 
   void choose_window() {

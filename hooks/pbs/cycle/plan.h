@@ -26,6 +26,7 @@ struct Plan {
 struct PlanOptions {
   runorder_rules rules{};
   bool pbs_is_strict = false;  // sched_config's strict_ordering, in this period
+  bool bars_new_jobs = false;  // the rules could forbid the start of a job that we have not seen
   std::size_t window = 0;      // how many jobs to rank beyond those that can start
 };
 
