@@ -51,7 +51,7 @@ page() {
     case $line in
       '' | '#'* | '```'* | '|'* | '- '* | [0-9].\ *) end_paragraph ;;&
       '```'*)
-        while IFS='' read -r line && [[ $line != *'```' ]]; do printf '%s\n' "$line"; done | literal
+        while IFS='' read -r code && [[ $code != *'```' ]]; do printf '%s\n' "$code"; done | literal
         echo
         ;;
       '' | '# '* | '<!--'*) headings=() ;;
