@@ -148,7 +148,7 @@ void bench(const Arguments& arguments, std::ostream& out) {
                {"MEDIAN MS", Align::right},
                {"SORTS", Align::right}});
   const auto add = [&](const std::string& work, double ms) {
-    table.add({work, fmt::format("{:.3f}", ms), fmt::format("{:.2f}", ms / figures.sort_ms)});
+    table.add({work, fmt::format("{:.4f}", ms), fmt::format("{:.2f}", ms / figures.sort_ms)});
   };
   add(fmt::format("a cycle that starts {}", figures.started), figures.cycle_ms);
   add(fmt::format("the ranking of {}", figures.ranked), figures.order_ms);

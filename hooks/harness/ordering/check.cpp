@@ -116,7 +116,7 @@ void print_settings(const std::vector<Setting>& settings, std::ostream& out) {
 
 void print_reserve(std::uint32_t compute_reservation, std::ostream& out) {
   const auto kept = [=](int active) {
-    return show_percent(std::pow(compute_reservation / 100.0, active));
+    return fmt::format("{:.3g}%", 100 * std::pow(compute_reservation / 100.0, active));
   };
   out << fmt::format(
       "Kept free for newcomers: {}, {} and {} of the CPUs with 1, 2 and 3 active shares.\n",
