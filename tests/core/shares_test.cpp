@@ -1,0 +1,254 @@
+#include <gtest/gtest.h>
+
+#include "tests/core/cluster.h"
+
+namespace runorder::test_support {
+namespace {
+
+std::string site_policy(const std::string& keys) {
+  return R"(fair_share = "p"; policies = ({ name = "p"; )" + keys + " });";
+}
+
+const std::string tree = R"(kind = "tree"; decay_seconds = 3600; tree = (
+    { name = "A"; shares = 1; }, { name = "ann"; parent = "A"; shares = 1; },
+    { name = "amy"; parent = "A"; shares = 1; }, { name = "bob"; shares = 1; });)";
+
+TEST(FlatPolicyTest, LikeJobsSplitACycleByWeightAtAnyDecay) {
+  for (const char* decay : {"0", "600", "604800"}) {
+    Cluster cluster(site_policy(std::string("share_decay_seconds = ") + decay +
+                                R"(; shares = ({ id = "ann"; weight_factor = 0.125; });)"),
+                    90);
+    cluster.add_many("b", 90, {.user = "bob", .walltime = hour});
+    cluster.add_many("a", 90, {.user = "ann", .walltime = hour});
+    EXPECT_EQ(cluster.starts_by_user(), "ann=80 bob=10") << decay;
+  }
+}
+
+TEST(FlatPolicyTest, ScoresThatAreEqualOnPaperTie) {
+  Cluster cluster(site_policy(R"(share_decay_seconds = 0; shares = (
+      { id = "ann"; weight_factor = 0.1; }, { id = "bob"; weight_factor = 0.3; });)"),
+                  5);
+  cluster.add_running("ra", {.user = "ann", .ncpus = 3});
+  cluster.add_running("rb", {.user = "bob"});
+  cluster.add("a", {.user = "ann"});
+  cluster.add("b", {.user = "bob"});
+  EXPECT_EQ(cluster.starts(), "a");
+}
+
+TEST(FlatPolicyTest, HistoryFadesInAStraightLine) {
+  Cluster cluster(site_policy("share_decay_seconds = 3200;"), 4);
+  cluster.add_finished("F", {.user = "ann", .ncpus = 2}, cluster.now - 100, cluster.now);
+  cluster.run();
+  EXPECT_NEAR(cluster.share("ann").history, 200 * (1 - 50.0 / 3200), 1e-9);
+  cluster.now += 1550;
+  EXPECT_NEAR(cluster.share("ann").history, 100, 1e-9);
+  cluster.now += 1650;
+  EXPECT_EQ(cluster.share("ann").history, 0);
+  EXPECT_FALSE(cluster.share("ann").active);
+  EXPECT_EQ(cluster.share("ann").total, 200);
+}
+
+TEST(FlatPolicyTest, UsageDoesNotDependOnHowOftenItIsSampled) {
+  for (const Seconds step : {1, 7, 4200}) {
+    Cluster cluster(site_policy("share_decay_seconds = 3600;"), 4);
+    cluster.add_running("R", {.user = "ann"});
+    for (; cluster.now <= monday_10am + 4200; cluster.now += step) {
+      cluster.run();
+    }
+    cluster.now -= step;
+    EXPECT_NEAR(cluster.share("ann").history, 1800, 1e-6) << step;
+    EXPECT_EQ(cluster.share("ann").total, 4200) << step;
+    EXPECT_LE(cluster.engine.state().policies[0].shares[0].slices.size(), 34);
+  }
+}
+
+TEST(FlatPolicyTest, ChargeIsCpusOrTheHostsFigureOrTheWeights) {
+  for (const auto& [keys, usage] : {std::pair{"", 7.0},
+                                    {R"(charge = "cpus";)", 2.0},
+                                    {"charge = { mem_gb = 0.5; gpu = 10; };", 14.0}}) {
+    Cluster cluster(site_policy(std::string("share_decay_seconds = 0;") + keys), 4);
+    Job& job = cluster.add_running("R", {.user = "ann", .ncpus = 2});
+    job.mem_kb = std::int64_t{4} << 20;
+    job.ngpus = 1;
+    job.charge = 7;
+    job.flags = Job::has_charge;
+    cluster.run();
+    EXPECT_EQ(cluster.share("ann").usage, usage) << keys;
+  }
+}
+
+TEST(FlatPolicyTest, TheReserveHoldsAJobWithoutBlockingOthers) {
+  Cluster cluster("strict_ordering = true;" + site_policy("compute_reservation = 10;"), 100);
+  cluster.add("too_wide", {.user = "ann", .ncpus = 100});
+  cluster.add("most", {.user = "ann", .ncpus = 98});
+  cluster.add("one_too_many", {.user = "ann", .ncpus = 2});
+  cluster.add("last", {.user = "ann"});
+  cluster.add_finished("F", {.user = "bob"}, cluster.now - 9, cluster.now - 8);
+  EXPECT_EQ(cluster.starts(), "most last");
+  EXPECT_MENTIONS(cluster.describe("too_wide"), "too wide ever to pass");
+  EXPECT_EQ(cluster.describe("one_too_many"),
+            "needs 2 CPUs, 2 are free, but the compute reservation of policy p keeps 1 free for "
+            "newcomers while 2 shares are active");
+}
+
+TEST(FlatPolicyTest, EachPolicyHasItsOwnUsageAndCountsItInBothPeriods) {
+  Cluster cluster(R"(prime_hours = { weekday = "12:00-18:00"; };
+      queues = ({ name = "Q1"; fair_share = { prime = "day"; }; }, { name = "Q2"; fair_share = "other"; });
+      policies = ({ name = "day"; }, { name = "other"; });)",
+                  9, {"Q1", "Q2"});
+  cluster.add_running("R1", {.queue = "Q1", .user = "ann"}, 10);
+  cluster.add_running("R2", {.queue = "Q2", .user = "ann"}, 30);
+  cluster.add("a", {.user = "ann"});
+  cluster.add("b", {.user = "bob"});
+  EXPECT_EQ(cluster.order(), "a b");
+  EXPECT_EQ(cluster.share("ann", 0).total, 10);
+  EXPECT_EQ(cluster.share("ann", 1).total, 30);
+  cluster.now += 2 * hour;
+  EXPECT_EQ(cluster.order(), "b a");
+}
+
+TEST(AccessTest, NobodyGainsByInventingOrBorrowingAnAccount) {
+  Cluster cluster(site_policy(R"(share_by = "account"; shares = ({ id = "open"; },
+      { id = "ops"; users = ["ann"]; groups = ["admins"]; }, { id = "eve"; users = ["ann"]; });)"),
+                  99);
+  const auto run_as = [&](const JobSpec& spec, std::uint32_t flags) {
+    cluster.add_running(std::to_string(cluster.jobs.size()), spec).flags = flags;
+  };
+  run_as({.user = "ann", .account = "ops", .ncpus = 1}, Job::unvouched);
+  run_as({.user = "amy", .group = "admins", .account = "ops", .ncpus = 2}, 0);
+  run_as({.user = "bob", .account = "real", .ncpus = 4}, 0);
+  run_as({.user = "bob", .account = "real", .ncpus = 8}, Job::unvouched);
+  run_as({.user = "bob", .account = "ops", .ncpus = 16}, 0);
+  run_as({.user = "bob", .account = "open", .ncpus = 32}, Job::unvouched);
+  run_as({.user = "eve", .account = "made_up", .ncpus = 5}, Job::unvouched);
+  cluster.run();
+  EXPECT_EQ(cluster.share("ops").running, 3);
+  EXPECT_EQ(cluster.share("real").running, 4);
+  EXPECT_EQ(cluster.share("bob").running, 24);
+  EXPECT_EQ(cluster.share("open").running, 32);
+  EXPECT_EQ(cluster.share("~eve").running, 5);
+}
+
+class ChargeOnceTest : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(BothKinds, ChargeOnceTest, testing::Values("", tree));
+
+TEST_P(ChargeOnceTest, AcrossRepeatsReloadsRequeuesAndJobsUnderASecond) {
+  Cluster cluster(site_policy(GetParam()), 9);
+  const Time start = cluster.now;
+  cluster.add_running("R", {.user = "ann", .ncpus = 2});
+  cluster.run();
+  cluster.now += 50;
+  cluster.run();
+  cluster.run();
+  cluster.reload(site_policy(GetParam()));
+  cluster.now += 100;
+  cluster.clear_jobs();
+  cluster.add_finished("R", {.user = "ann", .ncpus = 2}, start, start + 100);
+  cluster.add_running("R again", {.user = "ann", .ncpus = 2}, 10);
+  cluster.add_finished("blink", {.user = "bob", .ncpus = 3}, start + 60, start + 60);
+  cluster.run();
+  cluster.run();
+  EXPECT_EQ(cluster.share("ann").total, 220);
+  EXPECT_EQ(cluster.share("bob").total, 3);
+}
+
+TEST_P(ChargeOnceTest, WhenTheClockStepsBack) {
+  Cluster cluster(site_policy(GetParam()), 9);
+  cluster.add_running("R", {.user = "ann"}, 5000);
+  for (const Seconds step : {0, -4000, 2000, 2000, 10}) {
+    cluster.now += step;
+    cluster.run();
+  }
+  EXPECT_EQ(cluster.share("ann").total, 5010);
+}
+
+TEST_P(ChargeOnceTest, AndChargingResumesAfterAJumpAheadIsUndone) {
+  Cluster cluster(site_policy(GetParam()), 9);
+  cluster.now += 365 * seconds_per_day;
+  cluster.run();
+  cluster.now = monday_10am;
+  cluster.add_running("R", {.user = "ann"});
+  for (; cluster.now <= monday_10am + 1000; cluster.now += 20) {
+    cluster.run();
+  }
+  EXPECT_EQ(cluster.share("ann").total, 400);
+  EXPECT_EQ(cluster.result.clock_behind_seconds, 0);
+}
+
+TEST_P(ChargeOnceTest, AndUsageOutlivesAConfigurationWithoutItsPolicy) {
+  Cluster cluster(site_policy(GetParam()), 9);
+  cluster.add_running("R", {.user = "ann"}, 70);
+  cluster.run();
+  const SavedState before = cluster.engine.state();
+  cluster.reload("");
+  cluster.run();
+  cluster.reload(site_policy(GetParam()));
+  EXPECT_TRUE(cluster.engine.state() == before);
+  EXPECT_EQ(cluster.share("ann").total, 70);
+}
+
+TEST(TreePolicyTest, DecayIsTheSameInOneStepOrMany) {
+  for (const Seconds step : {Seconds{60}, 3 * hour + 60}) {
+    Cluster cluster(site_policy(tree), 9);
+    cluster.seeds = UsageSeeds{{{"ann", 1024}}, cluster.now};
+    cluster.add_running("R", {.user = "bob"});
+    for (; cluster.now <= monday_10am + 3 * hour + 60; cluster.now += step) {
+      cluster.run();
+    }
+    cluster.now -= step;
+    EXPECT_EQ(cluster.share("ann").usage, 128);
+    EXPECT_NEAR(cluster.share("bob").usage, 450 + 900 + 1800 + 60, 1e-6);
+  }
+}
+
+TEST(TreePolicyTest, AUserWhoMovesTakesTheirUsageAlong) {
+  Cluster cluster(site_policy(tree), 9);
+  cluster.seeds = UsageSeeds{{{"ann", 10}, {"amy", 20}, {"bob", 5}}, cluster.now};
+  cluster.run();
+  EXPECT_EQ(cluster.share("A").usage, 30);
+  cluster.reload(site_policy(R"(kind = "tree"; tree = ({ name = "A"; shares = 1; },
+      { name = "bob"; parent = "A"; shares = 1; }, { name = "ann"; shares = 1; });)"));
+  EXPECT_EQ(cluster.share("A").usage, 5);
+  EXPECT_EQ(cluster.share("unknown").usage, 20);
+  EXPECT_EQ(cluster.share("TREEROOT").usage, 35);
+}
+
+TEST(ExplainTest, NamesTheRuleBehindEachRivalWithItsFigures) {
+  Cluster cluster("round_robin = true;" + site_policy("share_decay_seconds = 0;"), 7, {"Q1", "Q2"});
+  cluster.add_running("R", {.user = "ann", .ncpus = 3});
+  cluster.add("a1", {.user = "ann", .ncpus = 2});
+  cluster.add("a2", {.user = "ann", .priority = 5});
+  cluster.add("b1", {.user = "bob"});
+  cluster.add_many("c", 2, {.queue = "Q2", .user = "carl"});
+  EXPECT_EQ(cluster.order(), "b1 c1 a2 c2 a1");
+  const std::string text = cluster.explain("a1");
+  EXPECT_MENTIONS(text, "a1: needs 2 CPUs, 0 are free.\nPlace: 5 of 5 tried");
+  EXPECT_MENTIONS(text, "Behind c2: round robin: queues of priority 0 take turns");
+  EXPECT_MENTIONS(text, "Behind a2: sort key \"priority high\": a2 has 5, this job has 0");
+  EXPECT_MENTIONS(text, "bob scored 0 (usage 0 x weight 1) and ann scored 3 (usage 3 x weight 1)");
+}
+
+TEST(ExplainTest, GivesTheLevelOfTheTreeThatDecided) {
+  Cluster cluster(site_policy(tree), 9);
+  cluster.seeds = UsageSeeds{{{"amy", 99}, {"bob", 10}}, cluster.now};
+  cluster.add("a", {.user = "ann"});
+  cluster.add("b", {.user = "bob"});
+  cluster.add("z", {.user = "zoe"});
+  cluster.run();
+  EXPECT_MENTIONS(cluster.explain("a"), "and A scored 200 (usage 100 / its 50% of the machine)");
+  EXPECT_MENTIONS(cluster.explain("z"), "zoe has no shares in the tree of policy p");
+}
+
+TEST(ExplainTest, GivesAFormulasValuesAndTheBlockersOwnReason) {
+  Cluster cluster(R"(formula = "ncpus * 10"; strict_ordering = true;)", 4);
+  cluster.add_running("R", {});
+  cluster.add("narrow");
+  cluster.add("wide", {.ncpus = 4});
+  cluster.run();
+  const std::string text = cluster.explain("narrow");
+  EXPECT_MENTIONS(text, "Blocked by wide: needs 4 CPUs, 3 are free");
+  EXPECT_MENTIONS(text, "gives wide 40 (ncpus = 4) and this job 10 (ncpus = 1)");
+}
+
+}  // namespace
+}  // namespace runorder::test_support

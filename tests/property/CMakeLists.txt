@@ -1,0 +1,1 @@
+runorder_add_test(property_test LIBRARIES runorder_test_cluster)
