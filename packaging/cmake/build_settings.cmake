@@ -18,6 +18,10 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 # Fused multiply-add would round differently from machine to machine, and so change the order.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+# At -O3, GCC 12 sees an overlap in `"text" + std::string` that is not there (GCC bug 105329).
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_FLAGS_RELEASE MATCHES "-O3")
+  add_compile_options(-Wno-restrict)
+endif()
 if(RUNORDER_WERROR)
   add_compile_options(-Werror)
 endif()
