@@ -57,7 +57,10 @@ std::optional<cctz::time_zone> machine_time_zone() {
   if (name.empty() || name == "UTC0") {
     return cctz::time_zone();
   }
-  return name.starts_with('/') || could_name_a_zone(name) ? load_zone(name) : std::nullopt;
+  // cctz's own name for an offset, such as "Fixed/UTC+05:30:00", which is all that some logs give.
+  const bool is_offset = name.starts_with("Fixed/UTC");
+  return name.starts_with('/') || is_offset || could_name_a_zone(name) ? load_zone(name)
+                                                                       : std::nullopt;
 }
 
 }  // namespace runorder::config

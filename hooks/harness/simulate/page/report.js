@@ -1,4 +1,4 @@
-// Draws the report's charts. Names from the trace reach the page only as textContent or on a canvas.
+// Draws the report's charts. Names from the trace are only ever set as text.
 
 /** @typedef {(number | null)[]} Series One value for each step of a timeline. */
 /** @typedef {{name: string, delivered: Series, target?: Series}} ShareSeries */
@@ -158,8 +158,9 @@ function drawMachine(card, result) {
 function drawShares(card, result) {
   const everyShare = results.flatMap((each) => each.timeline.shares);
   result.timeline.shares.forEach((share, index) => {
+    const tint = shareColours[index];
     /** @type {Line[]} */
-    const lines = [{ label: "Delivered", values: share.delivered, style: area(shareColours[index]) }];
+    const lines = [{ label: "Delivered", values: share.delivered, style: area(tint) }];
     if (share.target) {
       const style = { borderColor: colour("text"), borderDash: [4, 3], borderWidth: 1, order: -1 };
       lines.push({ label: "Target", values: share.target, style });

@@ -11,7 +11,7 @@ std::string identifier(const Trace& trace, const TraceJob& job, std::string_view
   if (share_by == "user") return text(job.user);
   if (share_by == "group") return text(job.group);
   if (share_by == "queue") return trace.queues[job.queue];
-  if (share_by == "share") return text(job.share());
+  if (share_by == "share") return text(job.share);
   if (share_by == "account" || (share_by == "account_or_group_user" && job.account != no_name)) {
     return text(job.account);
   }

@@ -27,7 +27,7 @@ void JobTable::submit(JobIndex job) {
                          .user = handles_[source.user],
                          .group = handles_[source.group],
                          .account = handles_[source.account],
-                         .share = handles_[source.share()],
+                         .share = handles_[source.share],
                          .state = RUNORDER_JOB_QUEUED});
 }
 

@@ -102,6 +102,7 @@ void add_job(std::string_view id, const Attributes& job, TraceBuilder& trace) {
   const auto queued = job.number("qtime") ? job.number("qtime") : job.number("ctime");
   const auto end = job.number("end");
   const Time start = job.number("start").value_or(0);
+  const std::string_view project = job.text("project");
   if (id.find("[]") != std::string_view::npos) {
     trace.skip(Skip::array_parent);
   } else if (!queued || !end) {
@@ -114,6 +115,7 @@ void add_job(std::string_view id, const Attributes& job, TraceBuilder& trace) {
         .user = job.text("user"),
         .group = job.text("group"),
         .account = job.text("account"),
+        .share = project == "_pbs_project_default" ? "" : project,
         .queue = job.text("queue"),
         .submit = std::max(*queued, job.number("etime").value_or(0)),
         .start = start,

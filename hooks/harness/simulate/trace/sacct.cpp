@@ -167,6 +167,7 @@ void add_job(const Row& row, const Columns& at, TraceBuilder& trace) {
       .user = row[at.user],
       .group = row[at.group],
       .account = row[at.account],
+      .share = row[at.account],
       .queue = row[at.partition],
       .submit = std::max(*submit, time(at.eligible).value_or(*submit)),
       .start = start,

@@ -88,6 +88,7 @@ std::optional<Record> parse_job(const Fields& fields) {
       .id = fields[job_number],
       .user = fields[user],
       .group = fields[group],
+      .share = fields[user],
       .queue = fields[queue],
       .submit = values[submit_time],
       .run = values[run_time],

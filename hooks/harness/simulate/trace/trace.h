@@ -37,11 +37,10 @@ struct TraceJob {
   NameIndex user = no_name;
   NameIndex group = no_name;
   NameIndex account = no_name;
+  NameIndex share = no_name;
   std::uint32_t queue = 0;  // into Trace::queues
 
   double cpu_seconds() const { return static_cast<double>(run) * ncpus; }
-  // No log records a share identifier, so this stands in for one.
-  NameIndex share() const { return account != no_name ? account : user; }
 };
 
 enum class Skip : std::uint8_t {
@@ -86,7 +85,7 @@ struct Trace {
   std::string timezone;     // empty: the machine's
   std::int64_t ncpus = 0;
   std::vector<TraceJob> jobs;       // by submit time, then in the file's order; never empty
-  std::vector<std::string> names;   // of users, groups and accounts; the first is ""
+  std::vector<std::string> names;   // of users, groups, accounts and shares; the first is ""
   std::vector<std::string> queues;  // in order of first appearance
   std::array<Skipped, skip_names.size()> skipped{};  // by Skip
   std::vector<std::string> notes;                    // what had to be assumed

@@ -30,7 +30,8 @@ std::optional<Skip> fault_of(const Record& record) {
   if (record.ncpus > most_cpus) {
     return Skip::too_wide;
   }
-  const auto names = {record.id, record.user, record.group, record.account, record.queue};
+  const auto names = {record.id,      record.user,  record.group,
+                      record.account, record.share, record.queue};
   if (record.submit < 0 || record.submit > latest_submit || record.run > longest_run ||
       !std::ranges::all_of(names, is_usable_name)) {
     return Skip::malformed;
@@ -82,6 +83,7 @@ void TraceBuilder::add(const Record& record) {
       .user = intern(record.user, name_index_, trace_.names),
       .group = intern(record.group, name_index_, trace_.names),
       .account = intern(record.account, name_index_, trace_.names),
+      .share = intern(record.share, name_index_, trace_.names),
       .queue = intern(record.queue.empty() ? "default" : record.queue, queue_index_, trace_.queues),
   });
   sources_.push_back({record.start, lines_.number()});

@@ -20,6 +20,7 @@ struct Record {
   std::string_view user;
   std::string_view group;
   std::string_view account;
+  std::string_view share;  // as the adapter to that scheduler fills it in
   std::string_view queue;
   Time submit = 0;
   std::optional<Time> start;  // on the real machine
