@@ -228,14 +228,18 @@ void TreePolicy::settle() {
   if (seeding_) {
     take_seeds(*values_->input().usage_seeds);
   }
+  // OpenPBS raises usage to 1 only when it decays, so a seed below that counts as it is.
+  const bool is_as_seeded = seeding_ && !decay_until(span_.until).is_due();
   price_runs();
   store_usage();
   if (const Division division{nodes_.size(), unknown_members()}; division != divided_for_) {
     divide(nodes_, division.second);
     divided_for_ = division;
   }
-  for (double& usage : opening_usages_) {
-    usage = std::max(usage, 1.0);
+  for (ShareId share = 0; share < opening_usages_.size(); ++share) {
+    if (!is_as_seeded || !accounts_[share].recorded || share == TreeNode::root) {
+      opening_usages_[share] = std::max(opening_usages_[share], 1.0);
+    }
   }
   scores_.resize(nodes_.size());
   rewind();
