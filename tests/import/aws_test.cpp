@@ -155,7 +155,7 @@ TEST(ImportAws, WhatAwsRefusesIsRefusedWithTheCause) {
       {with_shares(R"({"shareIdentifier": "a*b"})"), "a*b"},
       {with_shares(R"({"shareIdentifier": "a", "weightFactor": 1000})"), "999.9999"},
       {with_shares(R"({"shareIdentifier": "a", "weightFactor": 0})"), R"(id = "a")"},
-      {with_shares(R"({"shareIdentifier": "ab"}, {"shareIdentifier": "a*"})"), "overlap"},
+      {with_shares(R"({"shareIdentifier": "ab"}, {"shareIdentifier": "a*"})"), "\"; an ident"},
   };
   for (const auto& [json, cause] : cases) {
     EXPECT_TRUE(is_refused(import_aws(json), {"policy.json: ", cause})) << json;

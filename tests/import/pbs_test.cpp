@@ -211,6 +211,29 @@ TEST(ImportPbs, TheTreeIsReadAsPbsReadsIt) {
       });
 }
 
+TEST(ImportPbs, PastUsageIsNamedIfItCounts) {
+  const std::string fair = std::string("fair_share: true") + prefixes;
+  EXPECT_TRUE(holds(import_files({{"sched_config", fair}, {"usage", ""}}).err, {"usage import"}));
+  EXPECT_EQ(import_files({{"usage", ""}}).err, "");
+}
+
+TEST(ImportPbs, UsageBelowOneCountsAsItIsUntilItDecays) {
+  const TempFolder folder;
+  const std::string config =
+      folder.write("site.conf", import_config("fair_share: true\nunknown_shares: 1").out);
+  const auto order_at = [&](const std::string& now) {
+    const std::string snapshot = R"({"capacity": {"ncpus": 2}, "queues": [{"name": "Q"}],
+      "usage": {"bob": 0}, "usage_as_of": 1000, "jobs": [{"id": "A", "queue": "Q", "user": "ann"},
+      {"id": "B", "queue": "Q", "user": "bob"}], "now": )" +
+                                 now + "}";
+    return run_runorder({"order", "--json", "--config", config, "-"}, {.input = snapshot}).out;
+  };
+  const std::string fresh = order_at("87400");
+  const std::string decayed = order_at("87401");
+  EXPECT_LT(fresh.find(R"("B")"), fresh.find(R"("A")")) << fresh;
+  EXPECT_LT(decayed.find(R"("A")"), decayed.find(R"("B")")) << decayed;
+}
+
 std::string window(const std::string& start, const std::string& end) {
   return R"({ start = "2027-)" + start + R"("; end = "2027-)" + end + R"("; })";
 }

@@ -39,6 +39,16 @@ std::vector<Case> cases_in(const std::string& file) {
   return cases;
 }
 
+std::vector<Case> calendars() {
+  std::vector<Case> cases;
+  for (const std::string file : {"periods.json", "dst.json"}) {
+    for (const json& each : json::parse(read_file(source_path("tests/recordings/prime/" + file)))) {
+      cases.push_back({each.at("name"), each.dump()});
+    }
+  }
+  return cases;
+}
+
 Finished import_pbs(const json& pbs) {
   const TempFolder folder;
   folder.write("dedicated_time", "");  // an empty folder would be refused
@@ -181,7 +191,7 @@ INSTANTIATE_TEST_SUITE_P(Designed, Cycle, testing::ValuesIn(cases_in("openpbs_de
                          testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Random, Cycle, testing::ValuesIn(cases_in("openpbs_random.jsonl")),
                          testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(OpenPbs, Calendar, testing::ValuesIn(cases_in("openpbs_periods.jsonl")),
+INSTANTIATE_TEST_SUITE_P(OpenPbs, Calendar, testing::ValuesIn(calendars()),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -37,7 +37,12 @@ std::string refusal(const Imported& imported, std::string_view message) {
   }
   const std::string place =
       line == 0 ? "" : fmt::format(" (in `{:.200}`)", line_of(imported.config, line));
-  return fmt::format("{}: {}{}", imported.source, boost::trim_copy(std::string(message)), place);
+  std::string cause = boost::trim_copy(std::string(message));
+  constexpr std::string_view other_line = " on line ";
+  if (const std::size_t start = cause.rfind(other_line); start != std::string::npos) {
+    cause.erase(start, cause.find_first_not_of("0123456789", start + other_line.size()) - start);
+  }
+  return fmt::format("{}: {}{}", imported.source, cause, place);
 }
 
 }  // namespace

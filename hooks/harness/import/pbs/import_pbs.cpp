@@ -122,6 +122,9 @@ void write_starting(const Scheduler& pbs, ConfigWriter& out) {
   if (ever(config.strict_fifo)) {
     out.set("strict_per_queue", per_period(config.strict_fifo));
   }
+  if (!pbs.site.backfill_depth) {
+    out.comment("PBS's default; `qmgr -c 'list server'` shows whether the site has set another.");
+  }
   out.set("backfill_depth", Value::integer(pbs.site.backfill_depth.value_or(unset_backfill_depth)));
   if (!config.backfill.prime || !config.backfill.non_prime) {
     out.set("backfill", per_period(config.backfill));
@@ -287,6 +290,12 @@ Scheduler read_scheduler(const PbsSite& site, std::vector<std::string>& notes) {
   pbs.dedicated = read_dedicated_time(dedicated);
   pbs.tree = read_resource_group(groups);
   check_formula(pbs.site.job_sort_formula, notes);
+  if (std::error_code ignored;
+      uses_tree(pbs) && std::filesystem::exists(folder / "usage", ignored)) {
+    notes.push_back((folder / "usage").string() +
+                    ": past usage is not part of a configuration; `runorder pbs install` carries "
+                    "it over, and so does `pbsfs | runorder usage import`");
+  }
   return pbs;
 }
 
