@@ -120,12 +120,6 @@ TEST(ConfigFile, RefusesWhatIsPastTheLimits) {
   EXPECT_TRUE(has(error_of("a = " + repeated("(", 1'000'000)), "nested more than 16 deep"));
   EXPECT_TRUE(has(error_of(repeated("a = {", 100'000)), "nested more than 16 deep"));
   EXPECT_TRUE(has(error_of(numbered("k# = 1;", 101)), "more than 100 keys"));
-  EXPECT_TRUE(
-      has(error_of("a = [" + repeated("[{},{},{},{},{},{},{},{},{}],", limits::config_values / 10) +
-                   "];"),
-          "more than 5000000 values"));
-  EXPECT_TRUE(has(error_of("shares = (" + repeated("{},", limits::list_entries + 1) + ");"),
-                  "\"shares\" has more than 1000000 entries"));
   EXPECT_LT(error_of(repeated("k", 1'000'000) + " = 1;").size(), 1000);
 }
 

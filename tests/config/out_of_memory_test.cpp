@@ -28,20 +28,22 @@ void operator delete(void* block, std::size_t /*bytes*/) noexcept { std::free(bl
 namespace runorder {
 namespace {
 
-// Nothing if the load ran out of memory.
-std::optional<LoadedConfig> load_failing_at(long allocation, const std::string& text,
-                                            const std::string& path) {
-  std::optional<LoadedConfig> loaded;
+struct Attempt {
+  std::optional<LoadedConfig> loaded;  // nothing after std::bad_alloc
+  bool reached_the_failure = false;
+};
+
+Attempt load_failing_at(long allocation, const std::string& text, const std::string& path) {
+  Attempt attempt;
   allocations_until_failure = allocation;
   try {
-    loaded = load_config_text(text, path);
+    attempt.loaded = load_config_text(text, path);
   } catch (const std::bad_alloc&) {
-    loaded.reset();
+    attempt.loaded.reset();
   }
-  const bool has_failed = allocations_until_failure < 0;
+  attempt.reached_the_failure = allocations_until_failure < 0;
   allocations_until_failure = -1;
-  EXPECT_EQ(loaded.has_value(), !has_failed) << "at allocation " << allocation;
-  return loaded;
+  return attempt;
 }
 
 TEST(ConfigOutOfMemory, EachFailureComesOutAsBadAlloc) {
@@ -50,8 +52,12 @@ TEST(ConfigOutOfMemory, EachFailureComesOutAsBadAlloc) {
     const std::string text = test_support::read_file(path);
     const std::size_t settings = load_config_file(path).settings.size();
     long allocation = 0;
-    while (!load_failing_at(allocation, text, path)) {
-      ++allocation;
+    for (;; ++allocation) {
+      const Attempt attempt = load_failing_at(allocation, text, path);
+      ASSERT_NE(attempt.loaded.has_value(), attempt.reached_the_failure) << allocation;
+      if (attempt.loaded) {
+        break;
+      }
     }
     EXPECT_GT(allocation, 50);
     EXPECT_EQ(load_config_file(path).settings.size(), settings);

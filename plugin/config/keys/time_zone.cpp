@@ -15,9 +15,9 @@ constexpr std::size_t longest_zone_name = 64;
 // cctz keeps each result for the life of the process, also that of a load that ran out of memory,
 // which it then passes off as UTC. Another spelling of the same file gets a fresh try.
 std::optional<cctz::time_zone> load_zone(std::string name) {
+  require_memory(limits::mebibyte);
   cctz::time_zone zone;
   for (;; name.insert(0, name.starts_with('/') ? "/." : "./")) {
-    require_memory(limits::mebibyte);
     if (!cctz::load_time_zone(name, &zone)) {
       return std::nullopt;
     }
