@@ -5,6 +5,7 @@ option(RUNORDER_HOOKS "Build the command and the adapters, besides the library" 
 option(RUNORDER_TESTS "Build the tests and benchmarks" OFF)
 option(RUNORDER_WERROR "Treat compiler warnings as errors" OFF)
 set(RUNORDER_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+set(RUNORDER_JOIN "" CACHE STRING "A folder, such as tests, to compile in few large units")
 
 include(GNUInstallDirs)
 include(packaging/cmake/build_settings.cmake)
@@ -19,4 +20,10 @@ include(packaging/cmake/install.cmake)
 if(RUNORDER_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(RUNORDER_JOIN)
+  include(packaging/cmake/join_sources.cmake)
+  get_filename_component(joined_folder ${RUNORDER_JOIN} ABSOLUTE)
+  runorder_join_sources(${joined_folder})
 endif()

@@ -29,7 +29,10 @@ std::vector<Command> all_commands() {
       pbs_uninstall_command(),
 
       // The usage ledger.
-      usage_set_command(), usage_reset_command(), usage_export_command(), usage_import_command(),
+      usage_set_command(),
+      usage_reset_command(),
+      usage_export_command(),
+      usage_import_command(),
 
       // Trying rules on a trace.
       simulate_command(),
