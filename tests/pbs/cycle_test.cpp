@@ -178,6 +178,13 @@ TEST_F(PbsCycle, UnseenJobsAreHeldOnlyWhileSomeQueueIsClosed) {
   EXPECT_EQ(cycle(), Ids{"day"});
 }
 
+TEST_F(PbsCycle, MaxJobCheckHoldsNothingBack) {
+  reset(2);
+  submit(9, "j", "alice");
+  configure("max_job_check = 3;");
+  EXPECT_FALSE(order());
+}
+
 TEST_F(PbsCycle, ALargeArrayGetsItsShareAndNoMore) {
   reset(18);
   submit_array("1[]", "bob", 10'000);
@@ -369,6 +376,16 @@ TEST_F(PbsCycle, AJobThatCannotBeReleasedOrResumedLiftsAllHolds) {
   set(get("job", "a1"), "job_state=S");
   EXPECT_FALSE(order());
   EXPECT_TRUE(logged("so that a1 can resume")) << log;
+}
+
+TEST_F(PbsCycle, ALastingWarningIsLoggedOnceAnHour) {
+  set(server(), "job_sort_formula=ncpus");
+  for (const auto& [seconds, is_logged] :
+       {std::pair{0, true}, {1, false}, {1, false}, {3600, true}}) {
+    now += seconds;
+    order();
+    EXPECT_EQ(logged("job_sort_formula overrides our order"), is_logged) << log;
+  }
 }
 
 TEST_F(PbsCycle, OrderingGoesOnWithNoHistoryNoLedgerAndADamagedMemory) {

@@ -30,7 +30,8 @@ class PbsInstall : public testing::Test, public Site {
   PbsInstall() {
     reset(8);
     state["resource"].clear();
-    set(server(), "job_history_enable= backfill_depth=3 job_sort_formula=ncpus*2");
+    set(server(),
+        "job_history_enable= job_history_duration= backfill_depth=3 job_sort_formula=ncpus*2");
     folder.write("home/sched_priv/sched_config", site_config);
     fs::copy(capture_path("resource_group"), sched_priv);
     folder.write("home/sched_priv/usage", "");
@@ -99,6 +100,7 @@ TEST_F(PbsInstall, CarriesOverTheRulesAndTheUsage) {
   std::map<std::string, double> usage;
   instance.list_shares(std::time(nullptr),
                        [&](const runorder_share& share) { usage[share.name] = share.usage; });
+  EXPECT_EQ(server().get("job_history_duration"), "24:00:00");
   EXPECT_NEAR(usage["alice"], 7200, 1);
   EXPECT_NEAR(usage["carol"], 36'000, 1);
   EXPECT_TRUE(

@@ -119,6 +119,26 @@ TEST_F(PbsSnapshot, ItFeedsOrderAndExplain) {
   EXPECT_NE(explain.out.find("paused"), std::string::npos) << explain;
 }
 
+TEST_F(PbsSnapshot, PbsfsGivesTheUsage) {
+  const auto seeds =
+      parse(runorder({"snapshot", "pbs", "--usage", capture_path("pbsfs.txt")})).usage_seeds;
+  std::map<std::string, double> usage;
+  for (const auto& seed : seeds.value()) usage[seed.share] = seed.usage;
+  EXPECT_EQ(usage,
+            (decltype(usage){{"alice", 7200}, {"bob", 900}, {"carol", 36'000}, {"unknown", 0}}));
+}
+
+TEST_F(PbsSnapshot, DrainingAndExclusiveNodesOfferNoRoom) {
+  reset(4);
+  add("vnode", "draining", "state=offline resources_available.ncpus=64 resources_assigned.ncpus=2");
+  add("vnode", "taken",
+      "state=job-exclusive resources_available.ncpus=64 resources_assigned.ncpus=1");
+  submit("never", "alice", "Resource_List.ncpus=1000");
+  EXPECT_EQ(parse(runorder({"snapshot", "pbs"})).pools.at(0).ncpus, 4 + 2 + 1);
+  submit("wide", "alice", "Resource_List.ncpus=60");
+  EXPECT_EQ(parse(runorder({"snapshot", "pbs"})).pools.at(0).ncpus, 60);
+}
+
 TEST_F(PbsSnapshot, AnEmptyServerHasNoJobs) {
   EXPECT_TRUE(parse(from_files(R"({"timestamp": 5, "pbs_version": "23.06.06"})")).jobs.empty());
 }

@@ -2,10 +2,12 @@
 #include <array>
 #include <ctime>
 
+#include "hooks/harness/frame/input.h"
 #include "hooks/harness/pbs/commands.h"
 #include "hooks/harness/pbs/saved_cluster.h"
 #include "hooks/harness/snapshot/snapshot.h"
 #include "hooks/harness/text/terminal.h"
+#include "hooks/harness/usage/usage_file.h"
 #include "hooks/pbs/cluster/history.h"
 #include "hooks/pbs/cluster/run_limits.h"
 #include "hooks/pbs/cluster/translation.h"
@@ -40,12 +42,24 @@ pbs::Cluster read_saved(const Arguments& arguments) {
   return cluster;
 }
 
+void add_usage(const std::string& path, Snapshot& snapshot) {
+  auto& seeds = snapshot.usage_seeds.emplace();
+  const UsageFile usage = read_pbsfs(read_input(path, usage_file_bytes), input_name(path));
+  for (const UsageEntry& entry : usage.entries) seeds.push_back({entry.share, entry.history});
+}
+
 void run(const Arguments& arguments, std::ostream& out) {
   const bool is_saved =
       std::ranges::any_of(std::array{"jobs", "queues", "nodes", "server", "timezone"},
                           [&](const char* option) { return arguments.has(option); });
   pbs::Cluster cluster = is_saved ? read_saved(arguments) : read_live(arguments);
   std::ranges::stable_sort(cluster.jobs, {}, &pbs::Job::submit_microseconds);
+  if (!cluster.jobs.empty() &&
+      std::ranges::all_of(cluster.jobs, [](const pbs::Job& job) { return job.group.empty(); })) {
+    print_warning(
+        "the jobs have no groups, and other users' jobs may be missing: PBS shows "
+        "everything only to its managers and operators");
+  }
   Snapshot snapshot;
   const std::vector<const pbs::Job*> jobs =
       pbs::translate(cluster, {.trust_accounts = arguments.has("trust-accounts")}, snapshot);
@@ -58,6 +72,7 @@ void run(const Arguments& arguments, std::ostream& out) {
   if (snapshot.jobs.size() >= pbs::max_subjob_rows) {
     print_warning("the largest arrays may lack their last subjobs: at most 2,000,000 are listed");
   }
+  if (arguments.has("usage")) add_usage(arguments.text("usage"), snapshot);
   write_snapshot(snapshot, out);
 }
 
@@ -74,6 +89,7 @@ Command snapshot_pbs_command() {
                   {"server", "FILE", "The output of qstat -Bf -F json, for its run limits"},
                   {"timezone", "ZONE", "The time zone in which qstat ran"},
                   {"history", "SECONDS", "Live: add the jobs that ended in that time, as usage"},
+                  {"usage", "FILE", "The output of pbsfs, as a share tree's usage"},
                   {"trust-accounts", "", "The site checks each job's account and project"},
                   {"json", "", "Print JSON, as it always does"}},
       .run = run,

@@ -20,6 +20,11 @@ Cluster read_cluster(Connection& connection, std::int64_t now) {
   return cluster;
 }
 
+bool is_ours(const Record& queue_or_vnode) {
+  const std::string_view partition = queue_or_vnode.get("partition");
+  return partition.empty() || partition == "pbs-default";
+}
+
 std::int64_t backfill_depth(const Record& server) {
   return parse_integer(server.get("backfill_depth")).value_or(1);
 }

@@ -22,6 +22,9 @@ struct Cluster {
 // Without the jobs that have ended. `now` is a time from before the call.
 Cluster read_cluster(Connection& connection, std::int64_t now);
 
+// Whether it belongs to the default scheduler.
+bool is_ours(const Record& queue_or_vnode);
+
 // The server's, where PBS takes 1 for an unset one.
 std::int64_t backfill_depth(const Record& server);
 

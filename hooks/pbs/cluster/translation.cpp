@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <set>
 
 #include "hooks/pbs/cluster/indices.h"
+#include "hooks/pbs/cluster/pools.h"
 #include "hooks/pbs/server/values.h"
 
 namespace runorder::pbs {
@@ -13,52 +13,6 @@ namespace {
 
 constexpr std::array<std::string_view, 5> row_resources{"ncpus", "mem", "ngpus", "walltime",
                                                         "cput"};
-
-// Out of range stays out of range, for the library to set the job aside.
-template <typename Integer>
-Integer whole(double amount) {
-  constexpr double most = sizeof(Integer) == 4 ? 2e9 : 1e15;
-  return static_cast<Integer>(std::clamp(amount, -most, most));
-}
-
-bool takes_jobs(const Record& vnode) {
-  constexpr std::array<std::string_view, 6> unusable{
-      "down", "offline", "Stale", "state-unknown", "unresolvable", "maintenance"};
-  const std::vector<std::string_view> states = split(vnode.get("state"), ',');
-  return std::ranges::find_first_of(states, unusable) == states.end();
-}
-
-// Nodes that are tied to a queue are that queue's pool; the other queues share the rest.
-void add_pools(const Cluster& cluster, host::CycleTable& table,
-               std::map<std::string_view, std::uint32_t>& pool_of_queue) {
-  const auto zero_if_defined = [&](std::string_view resource) {
-    const auto defines = [&](const Record& vnode) {
-      return !vnode.get("resources_available", resource).empty();
-    };
-    return std::ranges::any_of(cluster.vnodes, defines) ? 0 : RUNORDER_UNLIMITED;
-  };
-  const std::int64_t mem_kb = zero_if_defined("mem");
-  const std::int64_t ngpus = zero_if_defined("ngpus");
-  pool_of_queue[""] = table.add_pool("", 0, mem_kb, ngpus);
-  for (const Record& vnode : cluster.vnodes) {
-    if (!is_ours(vnode)) continue;
-    const std::string_view queue = vnode.get("queue");
-    if (!pool_of_queue.contains(queue)) {
-      pool_of_queue[queue] = table.add_pool(queue, 0, mem_kb, ngpus);
-    }
-    // Jobs still run on a node that is being drained, and must not seem to fill the others.
-    const char* attribute = takes_jobs(vnode) ? "resources_available" : "resources_assigned";
-    const auto add = [&](std::int64_t& total, std::string_view resource) {
-      if (total == RUNORDER_UNLIMITED) return;
-      total += whole<std::int64_t>(parse_amount(vnode.get(attribute, resource)).value_or(0));
-    };
-    runorder_pool& pool = table.pools[pool_of_queue[queue]];
-    add(pool.ncpus, "ncpus");
-    add(pool.mem_kb, "mem");
-    add(pool.ngpus, "ngpus");
-  }
-  if (table.pools.size() > 1) table.pools[0].name = table.name("other nodes");
-}
 
 class Translator {
  public:
@@ -83,8 +37,7 @@ class Translator {
 
  private:
   void add_queues() {
-    std::map<std::string_view, std::uint32_t> pool_of_queue;
-    add_pools(cluster_, table_, pool_of_queue);
+    PoolOfQueue pool_of_queue = add_pools(cluster_, table_);
     for (const Record& record : cluster_.queues) {
       if (!is_ours(record)) {
         foreign_queues_.insert(record.name);
@@ -214,11 +167,6 @@ class Translator {
 std::vector<const Job*> translate(const Cluster& cluster, const TranslationOptions& options,
                                   host::CycleTable& table) {
   return Translator(cluster, options, table).translate();
-}
-
-bool is_ours(const Record& queue_or_vnode) {
-  const std::string_view partition = queue_or_vnode.get("partition");
-  return partition.empty() || partition == "pbs-default";
 }
 
 bool is_reservation_queue(std::string_view name) {

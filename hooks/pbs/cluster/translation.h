@@ -27,8 +27,6 @@ struct TranslationOptions {
 std::vector<const Job*> translate(const Cluster& cluster, const TranslationOptions& options,
                                   host::CycleTable& table);
 
-// Whether it belongs to the default scheduler.
-bool is_ours(const Record& queue_or_vnode);
 // PBS names these after their reservation, and runs their jobs whatever their rank.
 bool is_reservation_queue(std::string_view name);
 

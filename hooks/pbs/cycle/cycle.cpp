@@ -5,6 +5,7 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "hooks/pbs/cluster/translation.h"
 #include "hooks/pbs/cycle/files.h"
@@ -101,11 +102,20 @@ bool attempt(const Log& log, Action action) {
   }
 }
 
-host::InstanceOptions instance_options(const CycleSettings& settings, const Log& log) {
+// A busy scheduler runs a cycle a second, so a lasting warning is repeated only once an hour.
+Log sparingly(const Log& log, std::int64_t now, Memory& memory) {
+  return [&log, hour = now / 3600, &logged = memory.warnings,
+          known = std::exchange(memory.warnings, {})](std::string_view message) {
+    const std::size_t hash = std::hash<std::string>{}(fmt::format("{} {}", hour, message));
+    if (logged.insert(hash).second && !known.contains(hash)) log(message);
+  };
+}
+
+host::InstanceOptions instance_options(const CycleSettings& settings, const Log& warn) {
   return {.config_path = settings.config,
           .default_state_path = settings.folder / ledger_name,
-          .log = [&log](int level, const char* message) {
-            if (level >= RUNORDER_LOG_WARNING) log(message);
+          .log = [&warn](int level, const char* message) {
+            if (level >= RUNORDER_LOG_WARNING) warn(message);
           }};
 }
 
@@ -125,7 +135,9 @@ bool bars_new_jobs(const host::Library& library, const CycleSettings& settings,
     table.add_job(name, table.add_queue(name));
   }
   const runorder_result result = instance.run(table.cycle(), RUNORDER_MODE_RANK);
-  return result.started_count < table.jobs.size();
+  return std::any_of(result.reasons, result.reasons + table.jobs.size(), [](std::uint8_t reason) {
+    return reason != RUNORDER_REASON_STARTED && reason != RUNORDER_REASON_CHECK_LIMIT;
+  });
 }
 
 }  // namespace
@@ -136,9 +148,10 @@ bool run_cycle(Connection& connection, const CycleSettings& settings, std::int64
   // `runorder pbs install` runs a cycle of its own.
   const FileDescriptor folder(settings.folder, O_RDONLY | O_DIRECTORY);
   flock(folder.get(), LOCK_EX);
-  const host::Library library(settings.plugin);
-  host::Instance instance(library, instance_options(settings, log));
   Memory memory = load_memory(settings.folder / memory_name, now);
+  const Log warn = sparingly(log, now, memory);
+  const host::Library library(settings.plugin);
+  host::Instance instance(library, instance_options(settings, warn));
 
   Cluster cluster = read_cluster(connection, now);
   HistoryMark read_to{.time = now};
@@ -146,7 +159,7 @@ bool run_cycle(Connection& connection, const CycleSettings& settings, std::int64
     if (is_true(cluster.server.get("job_history_enable"))) {
       read_to = add_ended_jobs(connection, memory.history, cluster);
     } else {
-      log("jobs that end between cycles go uncharged; set server job_history_enable=True");
+      warn("jobs that end between cycles go uncharged; set server job_history_enable=True");
     }
   }
 
@@ -161,7 +174,7 @@ bool run_cycle(Connection& connection, const CycleSettings& settings, std::int64
   PlanOptions options{.rules = instance.get_rules(now), .window = settings.window};
   options.pbs_is_strict = settings.pbs_is_strict.at(options.rules.period);
   options.bars_new_jobs = bars_new_jobs(library, settings, options.rules, table);
-  warn_of_settings(cluster, options, log);
+  warn_of_settings(cluster, options, warn);
   const Plan plan = make_plan(cluster, verdicts, options);
   const Published published = publish(connection, plan.alterations, settings.deadline, log);
   for (const Job* job : plan.offers) note_offer(*job, now, memory.offers);

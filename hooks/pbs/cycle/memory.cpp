@@ -21,6 +21,8 @@ Memory load_memory(const std::filesystem::path& path, std::int64_t now) {
     words >> kind;
     if (std::int64_t time = 0; kind == "history" && words >> time) {
       memory.history.time = std::clamp<std::int64_t>(time, 0, now);
+    } else if (std::size_t hash = 0; kind == "warning" && words >> hash) {
+      memory.warnings.insert(hash);
     } else if (std::string indices; kind == "array" && words >> id >> indices) {
       memory.history.open_indices[id] = indices;
     } else if (Offer offer; kind == "offer" &&
@@ -39,6 +41,7 @@ void save_memory(const std::filesystem::path& path, const Memory& memory) {
   for (const auto& [id, offer] : memory.offers) {
     text += fmt::format("offer {} {} {} {}\n", id, offer.count, offer.time, offer.queued_subjobs);
   }
+  for (const std::size_t hash : memory.warnings) text += fmt::format("warning {}\n", hash);
   using std::filesystem::perms;
   replace_file(path, text, perms::owner_read | perms::owner_write);
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <set>
 
 #include "hooks/pbs/cluster/history.h"
 #include "hooks/pbs/cycle/offers.h"
@@ -13,6 +14,7 @@ namespace runorder::pbs {
 struct Memory {
   HistoryMark history;
   Offers offers;
+  std::set<std::size_t> warnings;  // hashes of those that need not be logged again
 };
 
 // What is missing or damaged is as after a first start.

@@ -55,6 +55,8 @@ class Planner {
     if (verdict.is_passed_over && rules_.has_reserve != 0) {
       return !probed_kinds_.insert(verdict.job->kind).second;
     }
+    // max_job_check is there to shorten cycles, which holding every later job back would not do.
+    if (verdict.reason == RUNORDER_REASON_CHECK_LIMIT && rules_.has_reserve == 0) return false;
     const bool waits_in_order = verdict.reason == RUNORDER_REASON_STRICT_ORDER ||
                                 verdict.reason == RUNORDER_REASON_DELAYS_TOP_JOB;
     return verdict.hold_back && verdict.starts == 0 && !(waits_in_order && pbs_keeps_order_);

@@ -57,7 +57,6 @@ void* open_libpbs(const std::string& exec) {
   if (!std::filesystem::exists(path)) path = exec + "/lib/libpbs.so.0";
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc's is per thread
     throw std::runtime_error(fmt::format("cannot load libpbs: {}; check PBS_EXEC", dlerror()));
   }
   return handle;

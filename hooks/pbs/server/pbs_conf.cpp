@@ -9,7 +9,7 @@ namespace runorder::pbs {
 namespace {
 
 std::string environment_or(const char* name, const std::string& fallback) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): we have one thread
+  const char* value = std::getenv(name);
   return value != nullptr && *value != '\0' ? value : fallback;
 }
 

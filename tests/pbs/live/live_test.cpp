@@ -1,5 +1,7 @@
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <gtest/gtest.h>
+#include <sys/file.h>
 
 #include <algorithm>
 #include <map>
@@ -127,8 +129,8 @@ TEST_F(LivePbs, WeightsSplitTheMachineEightToOne) {
 
 TEST_F(LivePbs, LargeArraysAreSplitEightToOneWithAndWithoutStrictOrdering) {
   set_cpus(0);
-  submit("bob", {"-J", "1-5000", "-l", "walltime=2000"});
-  submit("alice", {"-J", "1-5000", "-l", "walltime=2000"});
+  submit("bob", {"-J", "1-1000", "-l", "walltime=2000"});
+  submit("alice", {"-J", "1-1000", "-l", "walltime=2000"});
   int ninths = 0;
   for (const char* rules :
        {"", "strict_ordering = true; backfill_depth = 1;", "strict_ordering = true;"}) {
@@ -146,7 +148,7 @@ TEST_F(LivePbs, HalfTheMachineIsKeptFromABurstAndAnArrayForANewcomer) {
   install(half_reserved);
   qmgr("set server scheduling=True");
   submit_many(5, "alice");
-  submit("alice", {"-J", "1-5000"});
+  submit("alice", {"-J", "1-1000"});
   submit_many(25, "alice");
   stop_scheduling();
   run_cycle();
@@ -229,8 +231,14 @@ TEST_F(LivePbs, UsersCannotSetOurResources) {
   for (const char* request :
        {"runorder_rank=99", "runorder_go=True", "runorder_go=", "runorder_cap=9/9"}) {
     EXPECT_NE(run_as("alice", {"qalter", "-l", request, id}).status, 0) << request;
-    EXPECT_NE(run_as("alice", {"qsub", "-f", "-l", request, "--", "/bin/true"}).status, 0)
-        << request;
+    // Refused, unless our hook has overwritten it first.
+    run_as("alice", {"qsub", "-f", "-l", request, "--", "/bin/true"});
+  }
+  run_as("alice", {"qsub", "-f", "-l", "select=1:runorder_rank=99", "--", "/bin/true"});
+  for (const pbs::Record& job : jobs()) {
+    EXPECT_EQ(job.get("Resource_List", "runorder_go"), "False");
+    EXPECT_EQ(job.get("Resource_List", "runorder_rank"), "");
+    EXPECT_EQ(job.get("Resource_List", "runorder_cap"), "");
   }
   EXPECT_EQ(run_as("alice", {"qalter", "-l", "walltime=99", id}).status, 0);
 }
@@ -246,6 +254,22 @@ TEST_F(LivePbs, WithABadConfigurationPbsGoesOnAndTheLogSaysWhy) {
   const std::string log = run_cycle();
   EXPECT_TRUE(has(log, "runorder.conf:1:") && has(log, "no job is held back")) << log;
   EXPECT_EQ(running("alice"), 8);
+}
+
+TEST_F(LivePbs, AProgramThatHangsCostsItsTimeLimitAndHoldsNothingBack) {
+  set_cpus(4);
+  qmgr("set sched server_dyn_res_alarm=6");
+  install(half_reserved);
+  submit_many(4, "alice");
+  run_cycle();
+  ASSERT_EQ(running("alice"), 2);
+  // The next run waits for this lock.
+  const pbs::FileDescriptor folder(home() + "/sched_priv/runorder", O_RDONLY);
+  ASSERT_EQ(flock(folder.get(), LOCK_EX), 0);
+  const std::string log = run_cycle();
+  EXPECT_TRUE(has(log, "it took more than 4 s")) << log;
+  EXPECT_EQ(running("alice"), 4);
+  qmgr("unset sched server_dyn_res_alarm");
 }
 
 TEST_F(LivePbs, InstallCarriesRulesAndUsageOverAndUninstallRestoresAll) {

@@ -135,6 +135,11 @@ class Installer {
         changes_.push_back(site_.qmgr(fmt::format("set resource {} flag=r", name)));
       }
     }
+    // PBS's default of two weeks would swell a server that has kept no history so far.
+    if (!pbs::is_true(site_.setting("server job_history_enable")) &&
+        site_.setting("server job_history_duration").empty()) {
+      set("server job_history_duration", "24:00:00");
+    }
     set("server job_history_enable", "True");
     const std::string iteration = "server scheduler_iteration";
     if (pbs::parse_integer(site_.setting(iteration)).value_or(INT64_MAX) >
