@@ -13,15 +13,13 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp abi/*.cpp ledger/*.cpp report/*.cpp)
 add_library(runorder_plugin OBJECT ${sources})
 target_include_directories(runorder_plugin SYSTEM PRIVATE ${SPDLOG_INCLUDE_DIR})
 target_link_libraries(runorder_plugin
-                      PUBLIC runorder_header runorder_config runorder_core SQLite::SQLite3)
+                      PUBLIC runorder_header runorder_config runorder_core SQLite::SQLite3
+                      PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(abi/entry.cpp PROPERTIES
                             COMPILE_DEFINITIONS RUNORDER_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(report/log.cpp PROPERTIES
                             COMPILE_DEFINITIONS "SPDLOG_FMT_EXTERNAL;SPDLOG_NO_TLS")
 
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/core/engine.cpp)
-  return()
-endif()
 add_library(runorder SHARED)
 target_link_libraries(runorder PRIVATE runorder_plugin)
 # Without the script, the standard library's unique symbols are exported and dlclose() unloads

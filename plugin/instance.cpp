@@ -100,10 +100,10 @@ void Instance::reload() {
   const bool keeps_ledger = ledger && ledger_ && ledger->path() == ledger_->path();
 
   // Nothing from here on can fail.
-  if (stage_ == Stage::ended) {
+  if (has_result_) {
     metrics_.take_result(result_);
   }
-  stage_ = Stage::idle;
+  has_result_ = false;
   engine_ = std::move(engine);
   plugin_ = std::move(loaded.plugin);
   settings_ = std::move(loaded.settings);
@@ -153,7 +153,7 @@ void Instance::write_metrics() {
   if (plugin_.metrics_file.empty() || options_.access == Access::read) {
     return;
   }
-  if (stage_ == Stage::ended) {
+  if (has_result_) {
     metrics_.take_result(result_);
   }
   // A process without a cycle, such as an administrator's, must not wipe out the host's figures.
@@ -179,9 +179,9 @@ void Instance::require_no_cycle(const char* call) const {
   }
 }
 
-void Instance::require(Stage stage, const char* complaint) const {
-  if (stage_ != stage) {
-    throw InputError(complaint);
+void Instance::require_result() const {
+  if (!has_result_) {
+    throw InputError("there is no ended cycle to ask about; call run(), or end(), first");
   }
 }
 
@@ -199,8 +199,11 @@ auto Instance::timed(Step step) {
   return step();
 }
 
-void Instance::forget_cycle() noexcept {
-  stage_ = Stage::idle;
+void Instance::forget_cycle() {
+  if (engine_.in_cycle()) {
+    engine_.end();
+  }
+  has_result_ = false;
   cycle_duration_ = {};
 }
 
@@ -212,22 +215,17 @@ const CycleResult& Instance::run(CycleInput input, Mode mode) {
 void Instance::begin(CycleInput input, Mode mode) {
   input_ = std::move(input);
   timed([&] { engine_.begin(input_, mode); });
-  stage_ = Stage::in_cycle;
 }
 
 JobIndex Instance::next() {
-  require(Stage::in_cycle, "next() was called outside a cycle; call begin() first");
   return timed([&] { return engine_.next(); });
 }
 
 void Instance::report(Outcome outcome) {
-  require(Stage::in_cycle, "report() was called outside a cycle; call begin() and next() first");
   timed([&] { engine_.report(outcome); });
 }
 
 const CycleResult& Instance::end() {
-  require(Stage::in_cycle, "end() was called outside a cycle; call begin() first");
-  stage_ = Stage::idle;
   return note_ended(timed([&] { return engine_.end(); }));
 }
 
@@ -242,7 +240,7 @@ const CycleResult& Instance::note_ended(const CycleResult& result) {
   if (input_.now >= next_notices_) {
     log_notices();
   }
-  stage_ = Stage::ended;
+  has_result_ = true;
   return result_;
 }
 
@@ -254,12 +252,12 @@ void Instance::log_notices() {
 }
 
 std::string Instance::describe(JobIndex job) {
-  require(Stage::ended, "describe_job() needs a cycle that has ended");
+  require_result();
   return engine_.describe(job);
 }
 
 std::string Instance::explain(JobIndex job) {
-  require(Stage::ended, "explain_job() needs a cycle that has ended");
+  require_result();
   return engine_.explain(job);
 }
 

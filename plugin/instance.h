@@ -40,7 +40,7 @@ class Instance {
   void set_usage(std::span<const UsageChange> changes, Time now);
 
   // Call it before anything about a new cycle can fail: the host's old tables may be gone.
-  void forget_cycle() noexcept;
+  void forget_cycle();
   const CycleResult& run(CycleInput input, Mode mode);
   void begin(CycleInput input, Mode mode);
   JobIndex next();
@@ -60,8 +60,6 @@ class Instance {
   const char* state_path() const { return ledger_ ? ledger_->path().c_str() : ""; }
 
  private:
-  enum class Stage : std::uint8_t { idle, in_cycle, ended };
-
   Instance(Options options, LoadedConfig loaded);
   Log make_log(const PluginSettings& plugin) const;
   std::unique_ptr<Ledger> make_ledger(const PluginSettings& plugin) const;
@@ -69,7 +67,7 @@ class Instance {
   void synchronise_ledger();
   void write_metrics();
   void require_no_cycle(const char* call) const;
-  void require(Stage stage, const char* complaint) const;
+  void require_result() const;
   template <typename Step>
   auto timed(Step step);
   const CycleResult& note_ended(const CycleResult& result);
@@ -88,7 +86,7 @@ class Instance {
   Metrics metrics_;
   Health health_;
 
-  Stage stage_ = Stage::idle;
+  bool has_result_ = false;
   CycleInput input_;
   CycleResult result_;
   std::optional<Time> last_now_;

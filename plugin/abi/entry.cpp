@@ -1,4 +1,6 @@
 // The table of functions. Every call passes through guarded(), so that no exception gets out.
+#include <cctz/time_zone.h>
+#include <dlfcn.h>
 #include <runorder.h>
 
 #include <cstdio>
@@ -77,6 +79,18 @@ runorder_status with(runorder_instance* handle, Call call) {
                  });
 }
 
+// cctz caches time zones and never frees them. Were it unloaded with us, a host would lose that
+// memory anew with every load.
+void keep_cctz_loaded() {
+  Dl_info cctz_library{};
+  if (::dladdr(reinterpret_cast<void*>(&cctz::utc_time_zone), &cctz_library) == 0) {
+    return;
+  }
+  if (void* handle = ::dlopen(cctz_library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)) {
+    ::dlclose(handle);
+  }
+}
+
 runorder_status open(const runorder_options* options, runorder_instance** instance, char* error,
                      std::size_t error_size) {
   const auto set_error = [&](const char* message) {
@@ -85,6 +99,7 @@ runorder_status open(const runorder_options* options, runorder_instance** instan
     }
   };
   set_error("");
+  keep_cctz_loaded();
   return guarded(
       [&] {
         *not_null(instance, "instance") = nullptr;

@@ -8,8 +8,8 @@
  * Ownership   The library copies strings passed to it. It borrows a cycle's tables (see
  *             runorder_cycle). What it returns is its own, for the lifetime stated.
  * Failure     A failing call returns a status and leaves the instance usable; last_error() has the
- *             text. A cycle that fails is over, and the next one starts afresh. Failures other
- *             than RUNORDER_BAD_CALL are logged as well; one that recurs, once an hour.
+ *             text. Give up a cycle in which a call fails; the next one starts afresh. Failures
+ *             other than RUNORDER_BAD_CALL are also logged; one that recurs, once an hour.
  * Time        Epoch seconds, always from the host. The library reads the clock only for its log
  *             and to time cycles for the metrics.
  */
