@@ -1,0 +1,127 @@
+#include "tests/fuzz/targets.h"
+
+#include <runorder.h>
+
+#include <array>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "core/calendar/pbs_holidays.h"
+#include "core/formula/formula.h"
+#include "hooks/harness/import/aws/import_aws.h"
+#include "hooks/harness/import/pbs/import_pbs.h"
+#include "hooks/harness/simulate/trace/read_trace.h"
+#include "hooks/harness/snapshot/snapshot.h"
+#include "hooks/harness/usage/usage_file.h"
+#include "tests/support/files.h"
+
+namespace runorder::fuzz {
+namespace {
+
+// Readers refuse bad input with std::runtime_error. Anything else is a slip of theirs.
+template <typename Read>
+void allowing_refusal(Read read) {
+  try {
+    read();
+  } catch (const std::runtime_error& error) {
+    require(*error.what() != '\0', "a refusal has a message");
+  }
+}
+
+// For the readers that take a path.
+std::string as_file(std::string_view name, std::string_view bytes) {
+  static const test_support::TempFolder folder;
+  return folder.write(name, bytes);
+}
+
+void open_config(const std::string& text) {
+  // Paths in the text that are not absolute lead into our own folder, and nothing is written.
+  static const std::string path = as_file("config/site.conf", "");
+  static const std::string holidays = as_file("config/holidays", "YEAR 2027\nweekday 0600 1730\n");
+  const runorder_api& api = *runorder_get_api(RUNORDER_ABI_MAJOR);
+  const runorder_options options{.size = sizeof options,
+                                 .flags = RUNORDER_OPEN_READ_ONLY | RUNORDER_OPEN_NO_STATE,
+                                 .config_path = path.c_str(),
+                                 .config_text = text.c_str()};
+  runorder_instance* instance = nullptr;
+  const runorder_status status = api.open(&options, &instance, nullptr, 0);
+  require(status == RUNORDER_OK || status == RUNORDER_BAD_CONFIG, "a text is valid or refused");
+  runorder_rules rules{.size = sizeof rules};
+  require(instance == nullptr || api.get_rules(instance, 1'799'056'800, &rules) == RUNORDER_OK,
+          "a valid configuration has rules");
+  api.close(instance);
+}
+
+void config(std::string_view bytes) { open_config(std::string(bytes)); }
+
+void holidays(std::string_view bytes) { parse_pbs_holidays(bytes); }
+
+void formula(std::string_view bytes) {
+  allowing_refusal([&] {
+    const Formula parsed(bytes);
+    constexpr std::array values{0.0, -2.5, 7.0, 1e300};
+    const std::vector<const double*> columns(parsed.variables().size(), values.data());
+    std::array<double, values.size()> results{};
+    std::vector<double> scratch;
+    parsed.evaluate(columns, results, scratch);
+  });
+}
+
+void snapshot(std::string_view bytes) {
+  allowing_refusal([&] {
+    harness::Snapshot table;
+    harness::parse_snapshot(std::string(bytes), "input", table);
+  });
+}
+
+void import_pbs_file(const std::string& name, std::string_view bytes) {
+  const std::string sched_config = as_file(name + "/sched_config", "fair_share: true all\n");
+  as_file(name + "/" + name, bytes);
+  const std::string folder = sched_config.substr(0, sched_config.rfind('/'));
+  allowing_refusal(
+      [&] { open_config(harness::import_pbs({.folder = folder, .timezone = "UTC"}).config); });
+}
+
+void aws(std::string_view bytes) {
+  allowing_refusal([&] { open_config(harness::import_aws(as_file("aws.json", bytes)).config); });
+}
+
+void usage(std::string_view bytes) {
+  allowing_refusal([&] {
+    for (const harness::UsageEntry& entry : harness::read_usage_file(bytes, "input").entries) {
+      require(entry.history >= 0 && entry.history <= harness::largest_usage, "usage is in range");
+    }
+  });
+}
+
+// One target for SWF, PBS accounting logs and sacct: the first line picks the reader.
+void trace(std::string_view bytes) {
+  allowing_refusal([&] {
+    harness::simulate::read_trace(as_file("trace", bytes), {.ncpus = 64, .timezone = "UTC"});
+  });
+}
+
+constexpr std::array targets{
+    Target{"abi", call_abi},
+    Target{"aws", aws},
+    Target{"config", config},
+    Target{"dedicated_time", [](std::string_view in) { import_pbs_file("dedicated_time", in); }},
+    Target{"formula", formula},
+    Target{"holidays", holidays},
+    Target{"resource_group", [](std::string_view in) { import_pbs_file("resource_group", in); }},
+    Target{"sched_config", [](std::string_view in) { import_pbs_file("sched_config", in); }},
+    Target{"snapshot", snapshot},
+    Target{"trace", trace},
+    Target{"usage", usage},
+};
+
+}  // namespace
+
+std::span<const Target> all_targets() { return targets; }
+
+void require(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(std::string("broken promise: ") + promise);
+}
+
+}  // namespace runorder::fuzz
