@@ -218,8 +218,8 @@ KeyLayout KeyPacker::finish(std::span<JobKey> keys, std::span<JobKey> spare_room
     }
     narrow_to_measure();
     while (!fits()) {
-      const Part widest = std::ranges::max({Part::lead, Part::sort_keys, Part::arrival}, {},
-                                           [&](Part part) { return width_of(part); });
+      const Part widest = std::max({Part::lead, Part::sort_keys, Part::arrival},
+                                   [&](Part a, Part b) { return width_of(a) < width_of(b); });
       replace_by_rank(widest, keys, spare_room);
     }
     lay_out(columns_);
