@@ -65,8 +65,11 @@ void expect_translations(const std::string& file, const std::vector<Translation>
 TEST(ImportPbs, DefaultsAreThoseOfPbs) {
   const Finished imported = import_config("");
   EXPECT_TRUE(holds(imported.out, {"round_robin = false;", "by_queue = false;", "sort_keys = [];",
-                                   "strict_ordering = false;", "backfill_depth = 1;"}));
+                                   "strict_ordering = false;"}));
   EXPECT_EQ(imported.err, "");
+  EXPECT_TRUE(holds(import_config("strict_ordering: true prime").out, {"\nbackfill_depth = 1;"}));
+  host::Instance instance(load_library(), {.config_text = imported.out});
+  instance.list_notices(0, [](std::string_view notice) { ADD_FAILURE() << notice; });
 }
 
 TEST(ImportPbs, EachSettingHasItsEquivalent) {
@@ -127,6 +130,7 @@ TEST(ImportPbs, WordsThatPbsMisreadsKeepItsReading) {
           {"max_job_check: all_jobs", "max_job_check = 1;", "imported as 1"},
           {"prime_spill: 1:30", "prime_spill_seconds = 90;", "90 seconds"},
           {"prime_spill: 30m", "prime_spill_seconds = 30720;", "30720 seconds"},
+          {"resources: 'ncpus,\u00A0mem'", R"(resources = ["ncpus"];)", "no-break space"},
           {"resources: ncpus, mem", R"(resources = ["ncpus"];)", "needs quotes"},
           {"fair_share: 1\nfairshare_usage_res: ncpus * 2", R"(usage = "ncpus";)", "needs quotes"},
           {"fair_share: 1\nfairshare_usage_res: ncpus*", R"(usage = "0";)", "imported as 0"},
@@ -207,6 +211,7 @@ TEST(ImportPbs, TheTreeIsReadAsPbsReadsIt) {
           {"lab 1 root 10\nann x lab 5", "( " + lab + " )", "whole numbers"},
           {"lab 1 root 10\nann lab 5", "( " + lab + " )", "an id"},
           {"lab 1 root -4", "shares = 0; }", "negative"},
+          {"# tree\rlab 1 root 10\r", lab, "carriage returns"},
           {"lab 1 root 10\r\n", lab, "Windows line end"},
       });
 }

@@ -23,7 +23,6 @@ using namespace pbs_import;
 using Value = ConfigValue;
 
 constexpr std::string_view policy_name = "pbs";
-constexpr std::int64_t unset_backfill_depth = 1;
 
 // All that was read.
 struct Scheduler {
@@ -115,6 +114,18 @@ void write_order(const Scheduler& pbs, ConfigWriter& out) {
   out.set("sort_keys", per_period(config.job_sort_key, sort_keys));
 }
 
+void write_backfill_depth(const Scheduler& pbs, ConfigWriter& out) {
+  if (pbs.site.backfill_depth) {
+    out.set("backfill_depth", Value::integer(*pbs.site.backfill_depth));
+  } else if (ever(pbs.config.strict_ordering)) {
+    out.comment("PBS's default; `qmgr -c 'list server'` shows whether the site has set another.");
+    out.set("backfill_depth", Value::integer(1));
+  } else {
+    // As a setting, it would draw a notice that it has no effect on every load.
+    out.comment("If you turn strict_ordering on, add PBS's default: backfill_depth = 1;");
+  }
+}
+
 void write_starting(const Scheduler& pbs, ConfigWriter& out) {
   const SchedConfig& config = pbs.config;
   out.section("Strict ordering and backfill");
@@ -122,10 +133,7 @@ void write_starting(const Scheduler& pbs, ConfigWriter& out) {
   if (ever(config.strict_fifo)) {
     out.set("strict_per_queue", per_period(config.strict_fifo));
   }
-  if (!pbs.site.backfill_depth) {
-    out.comment("PBS's default; `qmgr -c 'list server'` shows whether the site has set another.");
-  }
-  out.set("backfill_depth", Value::integer(pbs.site.backfill_depth.value_or(unset_backfill_depth)));
+  write_backfill_depth(pbs, out);
   if (!config.backfill.prime || !config.backfill.non_prime) {
     out.set("backfill", per_period(config.backfill));
   }

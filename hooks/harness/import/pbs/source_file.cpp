@@ -1,5 +1,6 @@
 #include "hooks/harness/import/pbs/source_file.h"
 
+#include <algorithm>
 #include <boost/tokenizer.hpp>
 #include <filesystem>
 #include <sstream>
@@ -12,6 +13,7 @@ namespace runorder::harness::pbs_import {
 namespace {
 
 constexpr std::size_t largest_file = 16 * mebibyte;
+constexpr std::string_view no_break_space = "\xC2\xA0";
 constexpr std::size_t longest_quotation = 100;
 
 std::string quotation(std::string_view line) {
@@ -51,6 +53,12 @@ SourceFile::SourceFile(std::string path, std::vector<std::string>& notes)
     throw std::runtime_error(path_ + ": holds NUL bytes, so it is not plain text (UTF-16, " +
                              "perhaps); save it as UTF-8");
   }
+  const std::size_t first_return = text_.find('\r');
+  if (text_.find('\n') == std::string::npos && first_return != std::string::npos &&
+      first_return + 1 < text_.size()) {
+    note(0, "its lines end in carriage returns, so to PBS it is one line; imported as written");
+    std::ranges::replace(text_, '\r', '\n');
+  }
 }
 
 std::vector<Line> SourceFile::lines() const {
@@ -59,6 +67,9 @@ std::vector<Line> SourceFile::lines() const {
   for (std::string text; std::getline(stream, text);) {
     text.erase(text.find_last_not_of('\r') + 1);
     lines.push_back({lines.size() + 1, text});
+    if (text.find(no_break_space) != std::string::npos && !is_skipped(text)) {
+      note(lines.back(), "has a no-break space, which is a letter to PBS and so to the import");
+    }
   }
   return lines;
 }
