@@ -1,5 +1,4 @@
 find_package(Boost 1.66 REQUIRED COMPONENTS program_options)
-find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -11,7 +10,7 @@ add_library(runorder_harness STATIC ${sources})
 target_link_libraries(runorder_harness
   PUBLIC
     runorder_host
-    fmt::fmt
+    runorder_fmt
     ${CCTZ_LIBRARY}
   PRIVATE
     runorder_core
@@ -20,7 +19,6 @@ target_link_libraries(runorder_harness
     nlohmann_json::nlohmann_json
     simdjson::simdjson
     ZLIB::ZLIB
-    ${CCTZ_LIBRARY}
 )
 include(simulate/page/assets.cmake)
 

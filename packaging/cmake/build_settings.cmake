@@ -33,8 +33,7 @@ endif()
 
 find_package(Boost 1.66 REQUIRED)
 
-# Header-only, so that no shared copy with global state ends up in the host daemon.
+# A hidden copy of our own, so that no shared one ends up in the host daemon.
 find_path(FMT_INCLUDE_DIR fmt/core.h REQUIRED)
-add_library(runorder_fmt INTERFACE)
-target_include_directories(runorder_fmt SYSTEM INTERFACE ${FMT_INCLUDE_DIR})
-target_compile_definitions(runorder_fmt INTERFACE FMT_HEADER_ONLY)
+add_library(runorder_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt_once.cpp)
+target_include_directories(runorder_fmt SYSTEM PUBLIC ${FMT_INCLUDE_DIR})

@@ -1,6 +1,6 @@
 #include "plugin/report/metrics.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>

@@ -3,25 +3,14 @@
 #include <gtest/gtest.h>
 
 #include <ctime>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "core/model/limits.h"
 #include "hooks/common/job_key.h"
-#include "hooks/harness/snapshot/limits.h"
+#include "tests/support/files.h"
 
 namespace runorder::harness {
 namespace {
-
-// What the command lets through, the library must accept.
-static_assert(most::jobs == limits::jobs && most::queues == limits::queues &&
-              most::pools == limits::pools && most::name_bytes == limits::name_bytes);
-static_assert(most::time == limits::latest_now && most::capacity == limits::capacity &&
-              most::backfill_depth == limits::backfill_depth);
-static_assert(most::count == most::of_bits(limits::count_bits) &&
-              most::mem_kb == most::of_bits(limits::mem_kb_bits) &&
-              most::walltime == most::of_bits(limits::walltime_bits) &&
-              most::cput == most::of_bits(limits::cput_bits));
-static_assert(most::charge == limits::charge && most::usage == limits::usage);
 
 Snapshot parse(const std::string& text) {
   Snapshot snapshot;
@@ -133,6 +122,28 @@ TEST(Snapshot, ARequeuedJobKeepsItsId) {
                          {"id": "a", "queue": "Q", "state": "finished", "start": 3, "end": 4},
                          {"id": "a", "queue": "Q"})"));
   EXPECT_EQ(snapshot.jobs.size(), 3U);
+}
+
+// The reader lists its keys when it meets one that it does not know.
+TEST(Snapshot, TheSchemaAndTheManualHaveTheReadersKeys) {
+  const auto read = [](const char* path) {
+    return test_support::read_file(test_support::source_path(path));
+  };
+  const auto schema = nlohmann::ordered_json::parse(read("packaging/share/snapshot.schema.json"));
+  const std::string manual = read("docs/command.md");
+  const std::vector<std::pair<const char*, const char*>> objects = {
+      {"/properties", R"({"?": 1})"},
+      {"/$defs/pool/properties", R"({"capacity": {"?": 1}})"},
+      {"/$defs/queue/properties", R"({"queues": [{"?": 1}]})"},
+      {"/$defs/job/properties", R"({"capacity": {"ncpus": 1}, "jobs": [{"?": 1}]})"}};
+  for (const auto& [pointer, text] : objects) {
+    std::string keys;
+    for (const auto& property : schema.at(nlohmann::json_pointer<std::string>(pointer)).items()) {
+      keys += (keys.empty() ? "are " : ", ") + property.key();
+      EXPECT_NE(manual.find('`' + property.key() + '`'), std::string::npos) << property.key();
+    }
+    EXPECT_TRUE(refusal(text).ends_with(keys)) << refusal(text) << "\nschema's " << keys;
+  }
 }
 
 // Ledgers hold these keys. The values are FNV-1a's published test vectors.

@@ -36,7 +36,7 @@ void print_json(const std::vector<ListedPolicy>& policies, std::int64_t now, std
   json.end_array().end_object();
 }
 
-void print_policy(const ListedPolicy& policy, std::ostream& out) {
+void print_shares(const ListedPolicy& policy, std::ostream& out) {
   std::vector<Column> columns = {{"SHARE"}};
   for (const char* heading :
        {weight_heading(policy), "TARGET", "DELIVERED", "USAGE", "SCORE", "RUNNING", "WAITING"}) {
@@ -76,7 +76,7 @@ void shares(const Arguments& arguments, std::ostream& out) {
     return;
   }
   for (const ListedPolicy& policy : policies) {
-    print_policy(policy, out);
+    print_shares(policy, out);
     out << '\n';
   }
   out << (policies.empty() ? "The configuration has no fair-share policy.\n"

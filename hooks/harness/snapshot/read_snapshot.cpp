@@ -102,6 +102,7 @@ void count_jobs(JsonField& list, Outline& outline) {
 }
 
 constexpr auto outline_rules = std::to_array<KeyRule<Outline>>({
+    {"$schema", [](auto& in, auto& /*outline*/) { in.text(); }},
     {"now", [](auto& in, auto& outline) { outline.snapshot.now = in.time().seconds; }},
     {"capacity", read_capacity},
     {"pools", read_pools},
@@ -110,7 +111,6 @@ constexpr auto outline_rules = std::to_array<KeyRule<Outline>>({
     {"usage_as_of",
      [](auto& in, auto& outline) { outline.snapshot.usage_as_of = in.time().seconds; }},
     {"jobs", count_jobs},
-    {"$schema", [](auto& in, auto& /*outline*/) { in.text(); }},
 });
 
 void add_pools_and_queues(const Outline& outline) {
