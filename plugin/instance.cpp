@@ -245,7 +245,13 @@ const CycleResult& Instance::note_ended(const CycleResult& result) {
 }
 
 void Instance::log_notices() {
-  for (const std::string& notice : notices_at(notices_, input_.now)) {
+  constexpr std::size_t most_notices = 10;  // more would crowd faults out of the log
+  std::vector<std::string> notices = notices_at(notices_, input_.now);
+  if (notices.size() > most_notices) {
+    notices.resize(most_notices);
+    notices.emplace_back("`runorder check` has further notices");
+  }
+  for (const std::string& notice : notices) {
     log_.write_once(LogLevel::warning, notice);
   }
   next_notices_ = input_.now + seconds_per_day;

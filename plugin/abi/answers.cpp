@@ -46,8 +46,8 @@ bool closes_queues(const Config& config) {
 bool may_hold_back(const Config& config, Period period) {
   const Rules& rules = config.rules[period];
   return rules.strict_ordering.value_or(false) || rules.strict_per_queue || rules.backfill_prime ||
-         rules.set_aside_after > 0 || closes_queues(config) ||
-         any_policy_in_use(config, period, bars_jobs);
+         rules.set_aside_after > 0 || rules.max_job_check > 0 || rules.max_wait_seconds > 0 ||
+         closes_queues(config) || any_policy_in_use(config, period, bars_jobs);
 }
 
 const char* name_of(ShareBy share_by) {

@@ -281,6 +281,22 @@ TEST(Rules, FollowThePeriod) {
   EXPECT_EQ(Site(flat_policy("compute_reservation = 5;")).instance.get_rules(t0).has_reserve, 1U);
 }
 
+TEST(Rules, SayWheneverARankingMayHoldBack) {
+  for (const std::string& config :
+       {std::string("strict_ordering = true;"), std::string("strict_per_queue = true;"),
+        std::string("max_job_check = 1;"), std::string("max_wait_seconds = 5;"),
+        std::string("dedicated_queue_prefix = \"q\";"), flat_policy("kind = \"tree\";"),
+        flat_policy("compute_reservation = 99;")}) {
+    Site site(config);
+    site.running("r", "ann", 60, t0).walltime_seconds = hour;
+    site.queued("wide", "bob", 64);
+    site.queued("narrow", "cy").submit_time = t0;
+    site.run(t0, RUNORDER_MODE_RANK);
+    EXPECT_EQ(site.result.hold_back[site.row("narrow")], 1) << config;
+    EXPECT_EQ(site.instance.get_rules(t0).may_hold_back, 1U) << config;
+  }
+}
+
 TEST(Guest, TheThreadKeepsItsLocale) {
   const locale_t own = ::newlocale(LC_ALL_MASK, "C.UTF-8", nullptr);
   ASSERT_NE(own, nullptr);

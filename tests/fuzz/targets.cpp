@@ -2,6 +2,7 @@
 
 #include <runorder.h>
 
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 #include <string>
@@ -11,6 +12,7 @@
 #include "core/formula/formula.h"
 #include "hooks/harness/import/aws/import_aws.h"
 #include "hooks/harness/import/pbs/import_pbs.h"
+#include "hooks/harness/pbs/saved_cluster.h"
 #include "hooks/harness/simulate/trace/read_trace.h"
 #include "hooks/harness/snapshot/snapshot.h"
 #include "hooks/harness/usage/usage_file.h"
@@ -87,6 +89,20 @@ void aws(std::string_view bytes) {
   allowing_refusal([&] { open_config(harness::import_aws(as_file("aws.json", bytes)).config); });
 }
 
+// The output of qstat -f, qstat -Qf and pbsnodes, with form feeds between them.
+void pbs_json(std::string_view bytes) {
+  const auto next_file = [&bytes](std::string_view name) {
+    const std::string_view text = bytes.substr(0, bytes.find('\f'));
+    bytes.remove_prefix(std::min(text.size() + 1, bytes.size()));
+    return as_file(name, text);
+  };
+  allowing_refusal([&] {
+    std::vector<std::string> notes;
+    harness::read_saved_cluster(
+        {next_file("jobs"), next_file("queues"), next_file("nodes"), "", "UTC"}, notes);
+  });
+}
+
 void usage(std::string_view bytes) {
   allowing_refusal([&] {
     for (const harness::UsageEntry& entry : harness::read_usage_file(bytes, "input").entries) {
@@ -109,6 +125,7 @@ constexpr std::array targets{
     Target{"dedicated_time", [](std::string_view in) { import_pbs_file("dedicated_time", in); }},
     Target{"formula", formula},
     Target{"holidays", holidays},
+    Target{"pbs_json", pbs_json},
     Target{"resource_group", [](std::string_view in) { import_pbs_file("resource_group", in); }},
     Target{"sched_config", [](std::string_view in) { import_pbs_file("sched_config", in); }},
     Target{"snapshot", snapshot},

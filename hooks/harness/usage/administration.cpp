@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <filesystem>
 #include <map>
 #include <ostream>
 #include <utility>
@@ -105,6 +106,11 @@ const ListedPolicy& Administration::only_policy() const {
 const ListedPolicy& Administration::only_tree() const {
   const auto trees = std::ranges::count_if(policies_, &ListedPolicy::is_tree);
   return trees == 1 ? *std::ranges::find_if(policies_, &ListedPolicy::is_tree) : only_policy();
+}
+
+void Administration::begin_charging_now() {
+  if (std::filesystem::exists(instance_.state_path())) return;
+  instance_.run({.size = sizeof(runorder_cycle), .now = now_}, RUNORDER_MODE_RANK);
 }
 
 void Administration::change(const std::vector<std::string>& cleared,

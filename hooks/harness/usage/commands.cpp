@@ -88,6 +88,7 @@ void import_usage(const Arguments& arguments, std::ostream& out) {
   Administration ledger(arguments, 0);
   if (!file.entries.empty() && file.entries.front().policy.empty()) {
     file_under(ledger.only_tree(), file.entries);
+    ledger.begin_charging_now();  // PBS has charged running jobs up to now
   } else if (arguments.has("policy")) {
     std::erase_if(file.entries, [policy = arguments.text("policy")](const UsageEntry& entry) {
       return entry.policy != policy;

@@ -75,6 +75,14 @@ TEST_F(UsageCommand, ImportReadsPbsfs) {
   EXPECT_EQ(history("TREEROOT"), 44100);
 }
 
+TEST_F(UsageCommand, WhatPbsHasChargedARunningJobIsNotChargedAgain) {
+  succeed({"import", "-"}, capture("pbsfs.txt"));
+  Site host(config, ledger);
+  host.running("a", "alice", 1, t0 - 5000);
+  host.run(t0 + 10);
+  EXPECT_EQ(host.share("alice").history, 7210);
+}
+
 TEST_F(UsageCommand, ImportReadsPbsfsForOneEntity) {
   succeed({"import", "-"}, capture("pbsfs-g-alice.txt"));
   EXPECT_EQ(history("TREEROOT"), 7200);
