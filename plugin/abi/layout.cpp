@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "core/model/cycle_result.h"
 #include "plugin/config/load_config.h"
@@ -11,7 +12,8 @@ namespace runorder {
 namespace {
 
 template <typename Core, typename Public>
-constexpr bool same_shape = sizeof(Core) == sizeof(Public) && alignof(Core) == alignof(Public);
+constexpr bool same_shape =
+    std::pair{sizeof(Core), alignof(Core)} == std::pair{sizeof(Public), alignof(Public)};
 
 template <typename Core, typename Public>
 constexpr bool same_number(Core core, Public abi) {
