@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "hooks/harness/commands.h"
 #include "tests/support/files.h"
@@ -108,6 +109,26 @@ TEST_F(Command, AFullOrClosedOutputIsAnError) {
     EXPECT_EQ(finished.status, 1) << finished;
     EXPECT_TRUE(has(finished.err, "cannot write the output")) << finished;
   }
+}
+
+TEST_F(Command, AConfigurationMayComeThroughAPipe) {
+  const Finished checked =
+      run_program({"bash", "-c", "\"$0\" check --config <(echo 'by_queue = true;')",
+                   build_path("bin/runorder")});
+  EXPECT_TRUE(has(checked.out, "In force: queue by queue")) << checked;
+}
+
+TEST_F(Command, TheManualsCommandsRun) {
+  std::istringstream manual(read_file(source_path("docs/command.md")));
+  int commands = 0;
+  for (std::string line; std::getline(manual, line);) {
+    if (!line.starts_with("runorder ")) continue;
+    const Finished finished =
+        run_program({"sh", "-c", "\"$0\"/" + line, build_path("bin")}, {.folder = source_path("")});
+    EXPECT_TRUE(finished.status == 0 && finished.err.empty()) << line << '\n' << finished;
+    ++commands;
+  }
+  EXPECT_GE(commands, 5);
 }
 
 TEST_F(Command, OrderGivesTheStartsAndAReasonForEveryOtherJob) {

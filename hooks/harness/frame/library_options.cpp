@@ -1,5 +1,6 @@
 #include "hooks/harness/frame/library_options.h"
 
+#include <filesystem>
 #include <utility>
 
 #include "hooks/harness/frame/input.h"
@@ -27,7 +28,9 @@ host::Library load_library(const Arguments& arguments) {
 
 host::InstanceOptions instance_options(const std::string& config_path, std::uint32_t flags) {
   host::InstanceOptions options{.config_path = input_name(config_path), .flags = flags};
-  if (config_path == "-") {
+  // The library reads only regular files, lest a scheduler wait on a pipe. A command may wait.
+  if (std::error_code absent;
+      config_path == "-" || std::filesystem::is_other(config_path, absent)) {
     const std::string text = read_input(config_path, 256 * mebibyte);
     // The library takes a C string, and would not see what follows.
     if (text.find('\0') != std::string::npos) {
