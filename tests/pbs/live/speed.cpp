@@ -1,18 +1,19 @@
 // Times whole cycles of a real scheduler, stock and with runorder, on the same server and jobs:
 //
-//   tests/pbs/live/with-private-pbs.sh --mock-jobs build/tests/bin/pbs_speed [SMALL LARGE]
+//   tests/pbs/live/with-private-pbs.sh --mock-jobs build/tests/bin/pbs_speed POLICY JOBS
+//
+// POLICY is fair_share or round_robin.
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <pwd.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
-#include <utility>
 
 #include "hooks/pbs/cycle/files.h"
 #include "hooks/pbs/server/connection.h"
@@ -32,6 +33,7 @@ constexpr int rounds = 3;
 
 // qsub would take several times as long.
 bool submit_through_libpbs(int user, int count) {
+  home();  // throws outside a private instance
   const passwd* account = getpwnam(fmt::format("user{}", user).c_str());
   if (account == nullptr || setgid(account->pw_gid) != 0 || setuid(account->pw_uid) != 0)
     return false;
@@ -41,13 +43,14 @@ bool submit_through_libpbs(int user, int count) {
   auto* submit_job =
       reinterpret_cast<char* (*)(int, AttributeNode*, const char*, const char*, const char*)>(
           dlsym(library, "pbs_submit"));
+  // libpbs frees and replaces the paths.
   std::array<AttributeNode, 7> job{{
       {nullptr, "executable", nullptr, "<jsdl-hpcpa:Executable>/bin/true</jsdl-hpcpa:Executable>"},
       {nullptr, "Resource_List", "walltime", "10:00:00"},
       {nullptr, "Resource_List", "select", "1:ncpus=1"},
       {nullptr, "Variable_List", nullptr, "PBS_O_HOST=pbs.example"},
-      {nullptr, "Output_Path", nullptr, "pbs.example:/dev/null"},
-      {nullptr, "Error_Path", nullptr, "pbs.example:/dev/null"},
+      {nullptr, "Output_Path", nullptr, strdup("pbs.example:/dev/null")},
+      {nullptr, "Error_Path", nullptr, strdup("pbs.example:/dev/null")},
       {nullptr, "Mail_Points", nullptr, "n"},
   }};
   for (std::size_t i = 1; i < job.size(); ++i) job.at(i - 1).next = &job.at(i);
@@ -60,13 +63,11 @@ bool submit_through_libpbs(int user, int count) {
   return true;
 }
 
+// libpbs remembers who first called it, so each user needs a new process.
 void submit_for_all_users(int count) {
+  const std::string self = std::filesystem::read_symlink("/proc/self/exe");
   for (int user = 0; user < users; ++user) {
-    const pid_t child = fork();
-    if (child == 0) _exit(submit_through_libpbs(user, (count + user) / users) ? 0 : 1);
-    int status = 0;
-    if (waitpid(child, &status, 0) != child || status != 0)
-      throw std::runtime_error("cannot submit");
+    run({self, "--submit", std::to_string(user), std::to_string((count + user) / users)});
   }
 }
 
@@ -92,17 +93,15 @@ double time_of(std::string_view log_line) {
   return pbs::parse_amount(pbs::split(pbs::split(log_line, ';').at(0), ' ').at(1)).value();
 }
 
-// Until the server has dealt with all that it was sent.
+// Until the server has dealt with what it was sent. The MoM's reports may keep it busy for good.
 void let_the_server_settle() {
-  double before = -1;
-  wait_until(
-      "a quiet server",
-      [&] {
-        sleep(1);
-        const double spent = server_cpu_seconds();
-        return spent - std::exchange(before, spent) < 0.02;
-      },
-      std::chrono::seconds(900));
+  constexpr int most_seconds = 10;
+  constexpr double idle_cpu_seconds = 0.02;
+  for (int waited = 0; waited < most_seconds; ++waited) {
+    const double before = server_cpu_seconds();
+    sleep(1);
+    if (server_cpu_seconds() - before < idle_cpu_seconds) return;
+  }
 }
 
 struct Timing {
@@ -132,57 +131,59 @@ Timing time_a_cycle() {
   return timing;
 }
 
-void replace_running_jobs() {
-  const std::string running = run({"qselect", "-s", "R"});
-  Words words{"qdel", "-W", "force"};
-  for (const std::string_view id : pbs::split(running, '\n')) words.emplace_back(id);
-  run(words);
-  submit_for_all_users(starts);
-}
-
-Timing median_cycle() {
+// A mock MoM does not survive the deletion of its jobs, so the node grows instead. That leaves more
+// jobs running in the later cycles, which are ours.
+Timing median_cycle(int& ncpus) {
   std::array<Timing, 1 + rounds> timings;
   for (Timing& timing : timings) {
+    qmgr(fmt::format("set node pbs resources_available.ncpus={}", ncpus += starts));
     timing = time_a_cycle();
-    replace_running_jobs();
+    submit_for_all_users(starts);
   }
   // In the first, PBS writes a comment on every new job.
   std::ranges::sort(timings.begin() + 1, timings.end(), {}, &Timing::wall);
   return timings[1 + rounds / 2];
 }
 
-void compare(std::string_view title, const std::string& sched_config) {
-  configure_pbs(sched_config);
-  const Timing stock = median_cycle();
+void compare() {
+  int ncpus = 0;
+  const Timing stock = median_cycle(ncpus);
   install_carrying_over();
-  const Timing ours = median_cycle();
-  uninstall();
+  const Timing ours = median_cycle(ncpus);
   const auto row = [](std::string_view what, double stock_seconds, double our_seconds) {
-    return fmt::format("  {:<28} stock {:6.2f} s   runorder {:6.2f} s   ratio {:5.2f}\n", what,
+    return fmt::format("{:<28} stock {:6.2f} s   runorder {:6.2f} s   ratio {:5.2f}\n", what,
                        stock_seconds, our_seconds, stock_seconds / our_seconds);
   };
-  std::cout << title << '\n'
-            << row("whole cycle, wall", stock.wall, ours.wall)
+  std::cout << row("whole cycle, wall", stock.wall, ours.wall)
             << row("scheduler and adapter, CPU", stock.scheduler_cpu, ours.scheduler_cpu)
             << row("server and database, CPU", stock.server_cpu, ours.server_cpu) << std::flush;
 }
 
-void measure(int small, int large) {
+void prepare(const std::string& policy, int job_count) {
   stop_scheduling();
-  qmgr(fmt::format("set node pbs resources_available.ncpus={}", starts));
   for (int queue = 0; queue < queues; ++queue) {
     qmgr(fmt::format("create queue q{} queue_type=Execution,enabled=True,started=True", queue));
   }
-  submit_for_all_users(small);
-  compare(fmt::format("Round robin, {} queued jobs", small), "round_robin: true ALL\n");
-
   std::string tree;
   for (int user = 0; user < users; ++user)
     tree += fmt::format("user{} {} root 10\n", user, user + 2);
-  pbs::replace_file(home() + "/sched_priv/resource_group", tree, std::filesystem::perms{0644});
-  submit_for_all_users(large - small);
-  compare(fmt::format("Fair share, {} queued jobs", large),
-          "by_queue: false ALL\nfair_share: true ALL\n");
+  if (policy == "fair_share") {
+    pbs::replace_file(home() + "/sched_priv/resource_group", tree, std::filesystem::perms{0644});
+  }
+  configure_pbs(fmt::format("by_queue: false ALL\n{}: true ALL\n", policy));
+  submit_for_all_users(job_count);
+}
+
+int run_command(const Words& words) {
+  if (words.size() == 3 && words[0] == "--submit") {
+    return submit_through_libpbs(std::stoi(words[1]), std::stoi(words[2])) ? 0 : 1;
+  }
+  if (words.size() != 2 || (words[0] != "fair_share" && words[0] != "round_robin")) {
+    throw std::runtime_error("usage: pbs_speed fair_share|round_robin JOBS");
+  }
+  prepare(words[0], std::stoi(words[1]));
+  compare();
+  return 0;
 }
 
 }  // namespace
@@ -190,9 +191,7 @@ void measure(int small, int large) {
 
 int main(int argc, char** argv) {
   try {
-    runorder::live_pbs::measure(argc > 2 ? std::stoi(argv[1]) : 10'000,
-                                argc > 2 ? std::stoi(argv[2]) : 50'000);
-    return 0;
+    return runorder::live_pbs::run_command({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;
