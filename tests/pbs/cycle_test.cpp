@@ -341,6 +341,22 @@ TEST_F(PbsCycle, AnInventedAccountIsNoNewShareAndAClosedOneCannotBeBorrowed) {
   EXPECT_EQ(running("alice"), 4);
 }
 
+TEST_F(PbsCycle, AbsurdRequestsAndNamesNeitherStopTheCycleNorEscapeTheReserve) {
+  reset(8);
+  configure(half_reserved);
+  submit(9, "a", "alice",
+         "Resource_List.walltime=99999999999:00:00 Resource_List.cput=1e300 "
+         "Resource_List.mem=999999pb "
+         "Resource_List.seats=1e300 Account_Name=" +
+             std::string(5000, '\xff'));
+  cycle();
+  cycle();
+  EXPECT_EQ(running("alice"), 4);
+  const std::string snapshot = runorder({"snapshot", "pbs"}).out;
+  const auto order = runorder({"order", "--config", settings.config, "-"}, snapshot);
+  EXPECT_EQ(order.status, 0) << order;
+}
+
 TEST_F(PbsCycle, OtherSchedulersAndReservationsKeepTheirJobs) {
   reset(2);
   add("queue", "theirs", "queue_type=Execution started=True partition=two");

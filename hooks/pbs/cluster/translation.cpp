@@ -14,6 +14,21 @@ namespace {
 constexpr std::array<std::string_view, 5> row_resources{"ncpus", "mem", "ngpus", "walltime",
                                                         "cput"};
 
+// PBS accepts more than runorder.h does. The library would set such a job aside, where it would be
+// neither held back nor charged, and would refuse the name: so we bring them within bounds.
+constexpr int count_bits = 27;
+constexpr int mem_kb_bits = 44;
+constexpr int walltime_bits = 32;
+constexpr int cput_bits = 42;
+constexpr double largest_amount = 1e30;
+constexpr std::size_t name_bytes = 300;
+constexpr double deepest_backfill = 10'000;
+
+std::int64_t request(const Job& job, std::string_view resource, int bits) {
+  return std::clamp<std::int64_t>(whole<std::int64_t>(job.amount(resource)), 0,
+                                  (std::int64_t{1} << bits) - 1);
+}
+
 class Translator {
  public:
   Translator(const Cluster& cluster, const TranslationOptions& options, host::CycleTable& table)
@@ -46,8 +61,8 @@ class Translator {
       const auto priority = parse_amount(record.get("Priority")).value_or(0);
       table_.add_queue(record.name, pool_of_queue[record.name], whole<std::int32_t>(priority));
       runorder_queue& queue = table_.queues.back();
-      queue.backfill_depth =
-          whole<std::int32_t>(parse_amount(record.get("backfill_depth")).value_or(RUNORDER_UNSET));
+      queue.backfill_depth = whole<std::int32_t>(std::min(
+          parse_amount(record.get("backfill_depth")).value_or(RUNORDER_UNSET), deepest_backfill));
       const bool is_ordered =
           record.get("queue_type") == "Execution" && !is_reservation_queue(record.name);
       if (!is_ordered) unordered_queues_.insert(record.name);
@@ -138,18 +153,20 @@ class Translator {
     row.priority = job.priority;
     row.user = table_.name(job.user);
     row.group = table_.name(job.group);
-    row.account = table_.name(job.account);
-    if (job.project != "_pbs_project_default") row.share = table_.name(job.project);
+    row.account = table_.name(job.account.substr(0, name_bytes));
+    if (job.project != "_pbs_project_default")
+      row.share = table_.name(job.project.substr(0, name_bytes));
     if (!options_.trust_accounts && (row.account != 0 || row.share != 0)) {
       row.flags = RUNORDER_JOB_UNVOUCHED;
     }
-    row.ncpus = whole<std::int32_t>(job.amount("ncpus"));
-    row.mem_kb = whole<std::int64_t>(job.amount("mem"));
-    row.ngpus = whole<std::int32_t>(job.amount("ngpus"));
-    row.walltime_seconds = whole<std::int64_t>(job.amount("walltime"));
-    row.cput_seconds = whole<std::int64_t>(job.amount("cput"));
+    row.ncpus = static_cast<std::int32_t>(request(job, "ncpus", count_bits));
+    row.mem_kb = request(job, "mem", mem_kb_bits);
+    row.ngpus = static_cast<std::int32_t>(request(job, "ngpus", count_bits));
+    row.walltime_seconds = request(job, "walltime", walltime_bits);
+    row.cput_seconds = request(job, "cput", cput_bits);
     for (const auto& [resource, value] : job.amounts) {
-      if (std::ranges::count(row_resources, resource) == 0) table_.set_resource(resource, value);
+      if (std::ranges::count(row_resources, resource) > 0) continue;
+      table_.set_resource(resource, std::clamp(value, -largest_amount, largest_amount));
     }
     return row;
   }

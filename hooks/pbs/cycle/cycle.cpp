@@ -168,8 +168,9 @@ bool run_cycle(Connection& connection, const CycleSettings& settings, std::int64
       translate(cluster, {SubjobRows::enough_to_fill_the_pool, settings.trust_accounts}, table);
   const Verdicts verdicts =
       ask_library(instance, table, jobs, cluster, review_offers(cluster, memory.offers));
-  // Until the ledger has them, the ended jobs must be read again.
-  if (attempt(log, [&] { instance.save(); })) memory.history = std::move(read_to);
+  // Until the ledger has them, the ended jobs must be read again. The library logs its own failure.
+  if (attempt([](std::string_view) {}, [&] { instance.save(); }))
+    memory.history = std::move(read_to);
 
   PlanOptions options{.rules = instance.get_rules(now), .window = settings.window};
   options.pbs_is_strict = settings.pbs_is_strict.at(options.rules.period);

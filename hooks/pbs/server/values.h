@@ -14,7 +14,7 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 // A number, a size (in kb), a duration (in seconds) or a boolean (1 or 0). Nothing for other text.
 std::optional<double> parse_amount(std::string_view text);
 
-// An amount that is out of range stays so, for the library to set its job aside.
+// Bounded, so that neither the conversion nor sums of the results overflow.
 template <typename Integer>
 Integer whole(double amount) {
   constexpr double most = sizeof(Integer) == 4 ? 2e9 : 1e15;
