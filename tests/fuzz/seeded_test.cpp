@@ -61,7 +61,7 @@ INSTANTIATE_TEST_SUITE_P(, Seeded, testing::ValuesIn(all_targets().begin(), all_
 TEST_P(Seeded, MutatedInputsAreReadOrRefused) {
   const std::vector<std::string> seeds = seeds_of(GetParam());
   ASSERT_FALSE(seeds.empty());
-  std::mt19937 random(1);
+  std::mt19937 random(static_cast<unsigned>(GTEST_FLAG_GET(random_seed)));  // 0 unless given
   for (std::size_t number = 0; number < inputs_per_target; ++number) {
     std::string input = seeds[number % seeds.size()];
     for (auto changes = number < seeds.size() ? 0 : 1 + random() % 4; changes > 0; --changes) {

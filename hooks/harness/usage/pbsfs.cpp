@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 #include <optional>
@@ -12,7 +13,7 @@
 namespace runorder::harness {
 namespace {
 
-constexpr std::string_view blanks = " \t\r";
+constexpr std::string_view blanks = " \t";
 constexpr std::size_t none = std::string_view::npos;
 
 std::string_view trimmed(std::string_view text) {
@@ -88,7 +89,7 @@ class Reader {
   [[noreturn]] void refuse(const std::string& cause) const {
     throw std::runtime_error(fmt::format(
         "{}:{}: {}; give all that `pbsfs` prints with no options, or `runorder usage export`",
-        name_, line_number_, cause));
+        name_, std::max<std::size_t>(line_number_, 1), cause));
   }
 
   void require_no_open_entity() const {
@@ -145,9 +146,11 @@ UsageFile read_pbsfs(std::string_view text, const std::string& name) {
   }
   Reader reader(name);
   while (!text.empty()) {
-    const std::size_t end = std::min(text.find('\n'), text.size() - 1);
-    reader.read(Line(text.substr(0, text[end] == '\n' ? end : none)));
-    text.remove_prefix(end + 1);
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    reader.read(Line(line));
+    text.remove_prefix(line.size());
+    if (text.starts_with('\r')) text.remove_prefix(1);
+    if (text.starts_with('\n')) text.remove_prefix(1);
   }
   return reader.finish();
 }

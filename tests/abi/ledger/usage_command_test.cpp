@@ -88,11 +88,11 @@ TEST_F(UsageCommand, ImportReadsPbsfsForOneEntity) {
   EXPECT_EQ(history("TREEROOT"), 7200);
 }
 
-TEST_F(UsageCommand, ImportReadsUnlistedEntitiesAndFilesFromWindows) {
+TEST_F(UsageCommand, ImportReadsUnlistedEntitiesAndAnyLineEnds) {
   succeed({"import", "-"},
           "\xEF\xBB\xBF"
           "TREEROOT  : Grp: -1     cgrp: 0    Shares: -1     Usage: 9      Perc: 100.000%\r\n\r\n"
-          "unknown   : Grp: 0      cgrp: 1    Shares: 10     Usage: 9      Perc:  9.091%\r\n"
+          "unknown   : Grp: 0      cgrp: 1    Shares: 10     Usage: 9      Perc:  9.091%\r"
           "staff:a-long-name: Grp: 1      cgrp: -1   Shares: 1\tUsage: 123456789012 Perc:  4.5%\r\n"
           "dave      : Grp: 1      cgrp: -1   Shares: 1      Usage: 1      Perc:  4.5%");
   EXPECT_EQ(history("staff:a-long-name"), 123456789012);
