@@ -10,6 +10,7 @@ void Timeline::clear() {
   summed_changes_ = 0;
   change_sums_.clear();
   bookings_.clear();
+  lows_.clear();
 }
 
 void Timeline::add_running_end(Time end, const Resources& held) {
@@ -23,9 +24,14 @@ void Timeline::add_running_end(Time end, const Resources& held) {
 }
 
 void Timeline::take_from_bookings(Time from, Time until, const Resources& needed) {
+  lows_.clear();
   for (Booking& booking : bookings_) {
     if (booking.start >= from && booking.start < until) {
       booking.spare -= needed;
+    }
+    const Resources low = least(booking.spare, lows_.empty() ? booking.spare : lows_.back().amount);
+    if (lows_.empty() || low != lows_.back().amount) {
+      lows_.push_back({booking.start, low});
     }
   }
 }

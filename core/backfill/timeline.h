@@ -26,7 +26,15 @@ class Timeline {
   void add_start(Time now, Time end, const Resources& needed);
   void book(JobIndex job, Time start, Time end, const Resources& needed);
 
-  bool has_bookings() const { return !bookings_.empty(); }
+  // Whether every planned start before `end` leaves `needed` over: conflict(), quickly, from now.
+  bool stays_spare_until(Time end, const Resources& needed) const {
+    for (const Step& low : lows_) {
+      if (!fits(needed, low.amount)) {
+        return low.time >= end;
+      }
+    }
+    return true;
+  }
   // The first planned start in (start, end) that leaves less than `needed` over.
   const Booking* conflict(Time start, Time end, const Resources& needed) const;
   // The first time from `earliest` on at which `needed` is free.
@@ -52,6 +60,7 @@ class Timeline {
   std::size_t summed_changes_ = 0;
   Curve change_sums_;
   std::vector<Booking> bookings_;  // by start
+  std::vector<Step> lows_;         // the least spare so far, at each booking that lowers it
 };
 
 inline const Timeline::Booking* Timeline::conflict(Time start, Time end,

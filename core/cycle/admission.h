@@ -50,9 +50,9 @@ inline Reason obstacle(const Job& job, const QueuePlan& queue, const PoolState& 
   if (const Reason boundary = crossing(job, queue); boundary != Reason::none) {
     return boundary;
   }
-  return pool.timeline.conflict(now, now + planned_seconds(job), needed) != nullptr
-             ? Reason::delays_top_job
-             : Reason::none;
+  return pool.timeline.stays_spare_until(now + planned_seconds(job), needed)
+             ? Reason::none
+             : Reason::delays_top_job;
 }
 
 }  // namespace runorder

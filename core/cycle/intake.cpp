@@ -70,7 +70,7 @@ void note_overdue(CycleState& cycle, const Job& job, const QueuePlan& queue) {
   }
 }
 
-void file_jobs(CycleState& cycle) {
+[[gnu::noinline]] void file_jobs(CycleState& cycle) {
   const Table<Job> jobs = cycle.input.jobs;
   const std::uint32_t queue_count = cycle.input.queues.size();
   const std::uint32_t name_count = cycle.name_count;
@@ -78,13 +78,14 @@ void file_jobs(CycleState& cycle) {
   Reason* const reasons = cycle.reasons.make_room(jobs.size());
   std::fill_n(reasons, jobs.size(), Reason::not_reached);
   const Seconds max_wait = cycle.rules->max_wait_seconds;
-  const Time overdue_since = max_wait > 0 ? cycle.input.now - max_wait : -1;
+  const Time overdue_since = cycle.input.now - max_wait;
   std::uint32_t all_flags = 0;
 
   for (JobIndex index = 0; index < jobs.size();) {
     const auto block_end = std::min<std::size_t>(index + KeyPacker::block_size, jobs.size());
     for (; index < block_end; ++index) {
       const Job& job = jobs[index];
+      jobs.read_ahead_of(index);
       if (is_malformed(job, queue_count, name_count)) [[unlikely]] {
         reasons[index] = Reason::malformed;
         cycle.first_malformed = std::min(cycle.first_malformed, index);
@@ -97,13 +98,16 @@ void file_jobs(CycleState& cycle) {
           continue;
         }
       }
+      const ShareId share = queue.policy != nullptr ? queue.policy->share_of(job, queue.name) : 0;
+      if (!cycle.lineup.add(index, queue, share)) [[unlikely]] {
+        reasons[index] = Reason::no_shares;
+        continue;
+      }
       all_flags |= job.flags;
       if (job.ncpus < queue.least_cpus) [[unlikely]] {
         queue.least_cpus = job.ncpus;
       }
-      cycle.lineup.add(index, queue,
-                       queue.policy != nullptr ? queue.policy->share_of(job, queue.name) : 0);
-      if (eligible_since(job) <= overdue_since) {
+      if (max_wait > 0 && eligible_since(job) <= overdue_since) {
         note_overdue(cycle, job, queue);
       }
     }

@@ -53,9 +53,8 @@ void QueuePlanner::plan_queue(CycleState& cycle, std::uint32_t row) {
   plan.closed = (queue.flags & Queue::stopped) != 0 ? Reason::queue_stopped : terms.closed;
   plan.longest_in_period = terms.period_deadline - now;
   plan.longest_by_dedicated_time = terms.dedicated_deadline - now;
-  plan.screens_jobs = plan.closed != Reason::none || !site.rejections.empty() ||
-                      site.figure_tree != nullptr ||
-                      (plan.policy != nullptr && plan.policy->bars_any());
+  plan.screens_jobs =
+      plan.closed != Reason::none || !site.rejections.empty() || site.figure_tree != nullptr;
 }
 
 void QueuePlanner::assign_lanes(CycleState& cycle) {

@@ -29,12 +29,10 @@ void TopJobs::draw_timeline(PoolState& pool) {
 }
 
 bool TopJobs::try_to_plan(const Lineup::Pick& pick, Reason obstacle) {
-  constexpr int most_overdue_top_jobs = 100;
   const Job& job = cycle_.input.jobs[pick.job];
   QueuePlan& queue = cycle_.plans.queues[job.queue];
   PoolState& pool = cycle_.pools[queue.pool];
-  const bool may_plan =
-      pick.is_overdue ? pool.overdue_top_jobs < most_overdue_top_jobs : has_room(queue);
+  const bool may_plan = pick.is_overdue ? has_overdue_room(pool) : has_room(queue);
   if (!may_plan || obstacle == Reason::never_fits || obstacle == Reason::rejected) {
     return false;
   }

@@ -19,6 +19,10 @@ class TopJobs {
                                            ? pool.shared_top_jobs < cycle_.rules->backfill_depth
                                            : queue.top_jobs < queue.own_depth);
   }
+  static bool has_overdue_room(const PoolState& pool) {
+    constexpr int most_overdue_top_jobs = 100;
+    return pool.overdue_top_jobs < most_overdue_top_jobs;
+  }
   // Says whether the job became a top job.
   bool try_to_plan(const Lineup::Pick& pick, Reason obstacle);
 

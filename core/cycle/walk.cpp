@@ -125,7 +125,7 @@ void Walk::finish(Reason for_the_rest) {
 inline void Walk::finish_if_done(PoolState& pool) {
   const bool is_full = cycle_.mode == Mode::starts && lacks(pool.least_cpus, pool.free.ncpus) &&
                        pool.open_top_slots == 0 && !stops_pool(pool) &&
-                       !cycle_.lineup.has_overdue();
+                       !(cycle_.lineup.has_overdue() && TopJobs::has_overdue_room(pool));
   if ((is_full || pool.blocker != no_job) && !std::exchange(pool.is_done, true)) {
     all_done_pools_stopped_ = all_done_pools_stopped_ && pool.blocker != no_job;
     if (--open_pools_ == 0) {
@@ -137,27 +137,28 @@ inline void Walk::finish_if_done(PoolState& pool) {
   }
 }
 
-// A job is hopeless if it cannot start, and its failing would change nothing for any other.
-void Walk::judge(std::span<const JobKey> keys, std::span<bool> hopeless) {
-  const Table<Job> jobs = cycle_.input.jobs;
-  for (const JobKey key : keys) {
-    prefetch(jobs[row_of(key)]);
+// A job is hopeless if it cannot start, and its failing would change nothing for any other. It gets
+// its reason without a turn.
+void Walk::mark_hopeless() {
+  for (QueuePlan& queue : cycle_.plans.queues) {
+    queue.failure_matters =
+        top_jobs_.has_room(queue) || stops_pool(cycle_.pools[queue.pool]) || stops_queue(queue);
   }
-  for (std::size_t place = 0; place < keys.size(); ++place) {
-    const JobIndex index = row_of(keys[place]);
-    const QueuePlan& queue = cycle_.queue_of(index);
-    const PoolState& pool = cycle_.pools[queue.pool];
-    Reason reason = Reason::strict_order;
-    if (cycle_.blocker_of(queue) == no_job) {
-      reason = obstacle(jobs[index], queue, pool, cycle_.input.now, false);
-      // A job that the reserve holds now may later lack CPUs outright, and then block others.
-      if (top_jobs_.has_room(queue) || stops_pool(pool) || stops_queue(queue)) {
-        reason = Reason::none;
-      }
+  const Table<Job> jobs = cycle_.input.jobs;
+  const Time now = cycle_.input.now;
+  Reason* const reasons = cycle_.reasons.data();
+  for (JobIndex index = 0; index < jobs.size(); ++index) {
+    if (reasons[index] != Reason::not_reached) {
+      continue;
     }
-    hopeless[place] = reason != Reason::none;
-    if (hopeless[place]) {
-      cycle_.reasons[index] = reason;
+    const Job& job = jobs[index];
+    jobs.read_ahead_of(index);
+    const QueuePlan& queue = cycle_.plans.queues[job.queue];
+    if (cycle_.blocker_of(queue) != no_job) {
+      reasons[index] = Reason::strict_order;
+    } else if (!queue.failure_matters) {
+      const Reason reason = obstacle(job, queue, cycle_.pools[queue.pool], now, false);
+      reasons[index] = reason == Reason::none ? Reason::not_reached : reason;
     }
   }
 }
@@ -168,7 +169,8 @@ inline void Walk::sift_if_due() {
     return;
   }
   const std::size_t before = cycle_.lineup.remaining();
-  cycle_.lineup.sift(*this);
+  mark_hopeless();
+  cycle_.lineup.sift(cycle_.reasons.data());
   const std::size_t after = cycle_.lineup.remaining();
   constexpr std::size_t backoff = 3;
   patience_ = after > before / 2 ? patience_ * backoff : turns_worth_a_sifting(after);

@@ -12,7 +12,7 @@ constexpr bool counts_in_ranking(Reason reason) {
 
 // Takes jobs from the lineup one by one, and lets each outcome act on strict ordering, backfill and
 // the shares' scores.
-class Walk final : Lineup::Sieve {
+class Walk {
  public:
   explicit Walk(CycleState& cycle) : cycle_(cycle), top_jobs_(cycle) {}
 
@@ -38,7 +38,7 @@ class Walk final : Lineup::Sieve {
   void finish_if_done(PoolState& pool);
   void finish(Reason for_the_rest);
   void sift_if_due();
-  void judge(std::span<const JobKey> keys, std::span<bool> hopeless) override;
+  void mark_hopeless();
   Reason rank(const Pick& pick, const Job& job, QueuePlan& queue);
 
   CycleState& cycle_;

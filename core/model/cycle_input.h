@@ -83,6 +83,14 @@ class Table {
     return *reinterpret_cast<const Row*>(rows_ + index * row_size_);
   }
   std::uint32_t size() const { return count_; }
+  // For a pass in order: the hardware's own prefetching starts afresh at every page.
+  void read_ahead_of(std::size_t index) const {
+    constexpr std::uintptr_t distance = 2048;
+    constexpr std::uintptr_t cache_line = 64;
+    const auto ahead = reinterpret_cast<std::uintptr_t>(&(*this)[index]) + distance;
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead));
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + cache_line));
+  }
 
  private:
   const std::byte* rows_ = nullptr;

@@ -17,8 +17,8 @@ void check_input(const CycleInput& input, const Names& names);
 // The one list of what a job's row must satisfy: calls `limit(field, value, bound)` for each value
 // that must be at least 0 and below its bound.
 template <typename Limit>
-void for_each_limit(const Job& job, std::uint32_t queue_count, std::uint32_t name_count,
-                    Limit limit) {
+[[gnu::always_inline]] inline void for_each_limit(const Job& job, std::uint32_t queue_count,
+                                                  std::uint32_t name_count, Limit limit) {
   constexpr auto bits = [](int count) { return std::int64_t{1} << count; };
   limit("submit_time", job.submit_time, bits(limits::time_bits));
   limit("eligible_time", job.eligible_time, bits(limits::time_bits));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace runorder {
@@ -16,13 +17,18 @@ struct Resources {
     return *this;
   }
   Resources& operator-=(const Resources& less) { return *this += -less; }
+  bool operator==(const Resources&) const = default;
   Resources operator-() const { return {-ncpus, -mem_kb, -ngpus}; }
   friend Resources operator+(Resources left, const Resources& right) { return left += right; }
 };
 
+constexpr Resources least(const Resources& a, const Resources& b) {
+  return {std::min(a.ncpus, b.ncpus), std::min(a.mem_kb, b.mem_kb), std::min(a.ngpus, b.ngpus)};
+}
+
 // An overcommitted resource does not stop a job that wants none of it.
 constexpr bool lacks(std::int64_t needed, std::int64_t available) {
-  return needed > available && needed > 0;
+  return needed > std::max<std::int64_t>(available, 0);
 }
 
 constexpr bool fits(const Resources& needed, const Resources& available) {

@@ -10,15 +10,19 @@ namespace runorder {
 __extension__ using JobKey = unsigned __int128;
 
 inline constexpr int key_bits =
-    127;  // the top bit stays clear, so that "no lead" is a shift like any other
+    127;  // the top bit stays clear, so that any part can be shifted out
 inline constexpr int row_bits = 24;
 static_assert(limits::jobs <= std::size_t{1} << row_bits);
+
+inline constexpr std::size_t keys_per_cache_line = 64 / sizeof(JobKey);
 
 inline JobIndex row_of(JobKey key) { return static_cast<JobIndex>(key) & ((1U << row_bits) - 1); }
 
 // A key is, from the top: the lead, which outranks fair share; the sort keys; arrival; the row.
 struct KeyLayout {
-  int lead_shift = key_bits;  // the lead has at most 63 bits
+  int lead_shift = row_bits;
+  int lead_width = 0;
+  int sort_keys_shift = row_bits;
   JobKey without_sort_keys = ~JobKey{0};
 };
 

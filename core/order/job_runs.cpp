@@ -70,7 +70,10 @@ void JobRuns::distribute(Sorting sorting) {
   Run* const runs = runs_.data();
   const RunId* run_of = run_of_.data();
   for (const JobKey key : staged()) {
-    keys[runs[*run_of++].end++] = key;
+    JobKey* const place = &keys[runs[*run_of++].end++];
+    *place = key;
+    // The runs are too many for the hardware to follow each one's growth.
+    __builtin_prefetch(place + keys_per_cache_line, 1);
   }
 }
 

@@ -48,11 +48,13 @@ class JobRuns {
   void pop(RunId run) { ++runs_[run].head; }
   // The key some places behind the front, or the last that is sorted: a hint for prefetching.
   JobKey peek(RunId id, std::uint32_t places) const {
-    return keys_[std::min(runs_[id].head + places, runs_[id].sorted_end - 1)];
+    const JobKey* const key = &keys_[std::min(runs_[id].head + places, runs_[id].sorted_end - 1)];
+    __builtin_prefetch(key + keys_per_cache_line);
+    return *key;
   }
 
   std::span<const JobKey> remaining(RunId run) const {
-    return {&keys_[runs_[run].head], size(run)};
+    return {keys_.data() + runs_[run].head, size(run)};
   }
   // Calls shorten(keys), which may rearrange them and returns how many of the first ones stay.
   template <typename Shorten>

@@ -129,9 +129,17 @@ void KeyPacker::pack(std::span<const Column> columns, std::span<JobKey> keys) co
       continue;
     }
     with_reader(column, [keys, column](auto read, auto) {
-      for (JobKey& key : keys) {
-        const std::uint64_t value = (read(row_of(key)) ^ column.flip) - column.lowest;
-        key |= JobKey{value >> column.unused_bits} << column.shift;
+      const auto place_all = [&](auto placed) {
+        for (JobKey& key : keys) {
+          key |= placed(((read(row_of(key)) ^ column.flip) - column.lowest) >> column.unused_bits);
+        }
+      };
+      // Either way is one instruction, where shifting 128 bits by a variable is half a dozen.
+      const std::uint64_t factor = std::uint64_t{1} << column.shift % word_bits;
+      if (column.shift < word_bits) {
+        place_all([=](std::uint64_t value) { return JobKey{value} * factor; });
+      } else {
+        place_all([=](std::uint64_t value) { return JobKey{value * factor} << word_bits; });
       }
     });
   }
@@ -227,12 +235,10 @@ KeyLayout KeyPacker::finish(std::span<JobKey> keys, std::span<JobKey> spare_room
   }
   const int sort_keys_shift = row_bits + width_of(Part::arrival);
   const int sort_keys_width = width_of(Part::sort_keys);
-  KeyLayout layout;
-  if (width_of(Part::lead) > 0) {
-    layout.lead_shift = sort_keys_shift + sort_keys_width;
-  }
-  layout.without_sort_keys = ~(((JobKey{1} << sort_keys_width) - 1) << sort_keys_shift);
-  return layout;
+  return {.lead_shift = sort_keys_shift + sort_keys_width,
+          .lead_width = width_of(Part::lead),
+          .sort_keys_shift = sort_keys_shift,
+          .without_sort_keys = ~(((JobKey{1} << sort_keys_width) - 1) << sort_keys_shift)};
 }
 
 }  // namespace runorder

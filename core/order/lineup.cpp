@@ -1,11 +1,11 @@
 #include "core/order/lineup.h"
 
-#include <array>
-
 namespace runorder {
 namespace {
 
-constexpr std::size_t sieve_block = 64;
+bool is_hopeful(JobKey key, const Reason* reasons) {
+  return reasons[row_of(key)] == Reason::not_reached;
+}
 
 }  // namespace
 
@@ -16,7 +16,8 @@ void Lineup::begin(const Rules& rules, const QueuePlans& plans, JobValues& value
   contest_count_ = plans.contest_count;
   runs_.clear(jobs_.size());
   owners_.clear();
-  run_of_owner_.clear();
+  constexpr std::size_t least_dense_keys = 4096;
+  run_of_owner_.clear(least_dense_keys + jobs_.size());
   packer_.begin(rules, plans, values);
   packed_ = 0;
   promoted_.clear();
@@ -27,6 +28,10 @@ void Lineup::begin(const Rules& rules, const QueuePlans& plans, JobValues& value
 }
 
 RunId Lineup::add_run(std::uint64_t key, const QueuePlan& queue, ShareId share) {
+  if (queue.policy != nullptr && queue.policy->bars(share)) {
+    queue.policy->note_present(share);
+    return no_run;
+  }
   const RunId run = runs_.add_run();
   owners_.push_back({queue.policy, share, queue.contest, queue.lane});
   run_of_owner_.insert(key, run);
@@ -71,19 +76,6 @@ void Lineup::finish(JobRuns::Sorting sorting) {
   prefetch_places_ = static_cast<std::uint32_t>(1 + rows_in_flight / (1 + owners_.size() / 16));
 }
 
-bool Lineup::has_hope(RunId run, Sieve& sieve) const {
-  std::array<bool, sieve_block> hopeless;
-  for (auto keys = runs_.remaining(run); !keys.empty();) {
-    const std::size_t count = std::min(sieve_block, keys.size());
-    sieve.judge(keys.first(count), hopeless);
-    if (std::find(hopeless.begin(), hopeless.begin() + count, false) != hopeless.begin() + count) {
-      return true;
-    }
-    keys = keys.subspan(count);
-  }
-  return false;
-}
-
 // Where equal scores go to the share whose next job was queued first, a hopeless job can still hold
 // up the hopeful one behind it. Of those before each hopeful job, only the one queued last matters.
 std::size_t Lineup::keep_barriers(std::span<JobKey> keys, std::size_t hopeful) {
@@ -106,16 +98,11 @@ std::size_t Lineup::keep_barriers(std::span<JobKey> keys, std::size_t hopeful) {
   return kept;
 }
 
-std::size_t Lineup::sift_run(std::span<JobKey> keys, const RunOwner& owner, Sieve& sieve) {
-  std::array<bool, sieve_block> hopeless;
+std::size_t Lineup::sift_run(std::span<JobKey> keys, const RunOwner& owner, const Reason* reasons) {
   std::size_t hopeful = 0;
-  for (std::size_t first = 0; first < keys.size(); first += sieve_block) {
-    const std::size_t count = std::min(sieve_block, keys.size() - first);
-    sieve.judge(keys.subspan(first, count), hopeless);
-    for (std::size_t place = 0; place < count; ++place) {
-      if (!hopeless[place]) {
-        std::swap(keys[hopeful++], keys[first + place]);
-      }
+  for (JobKey& key : keys) {
+    if (is_hopeful(key, reasons)) {
+      std::swap(key, keys[hopeful++]);
     }
   }
   const bool order_breaks_ties = owner.policy == nullptr || rules_->sort_keys.empty() ||
@@ -129,28 +116,27 @@ std::size_t Lineup::sift_run(std::span<JobKey> keys, const RunOwner& owner, Siev
 }
 
 // Where lanes take turns, a hopeless job still uses one, so such a lane only goes as a whole.
-void Lineup::sift(Sieve& sieve) {
+void Lineup::sift(const Reason* reasons) {
   const auto goes_as_a_whole = [&](std::uint32_t lane) {
     return ring_.takes_turns(lane) || !tournament_.is_total_order(lane);
   };
-  lane_has_hope_.assign(plans_->lanes.size(), false);
+  is_sifted_.assign(plans_->lanes.size(), true);
   for (RunId run = 0; run < owners_.size(); ++run) {
     const std::uint32_t lane = owners_[run].lane;
-    if (goes_as_a_whole(lane) && !lane_has_hope_[lane]) {
-      lane_has_hope_[lane] = has_hope(run, sieve);
+    if (is_sifted_[lane] && goes_as_a_whole(lane)) {
+      is_sifted_[lane] = std::ranges::none_of(runs_.remaining(run),
+                                              [&](JobKey key) { return is_hopeful(key, reasons); });
     }
   }
   remaining_ = 0;
   for (RunId run = 0; run < owners_.size(); ++run) {
     const RunOwner& owner = owners_[run];
-    if (!goes_as_a_whole(owner.lane)) {
-      runs_.shorten(run, [&](std::span<JobKey> keys) { return sift_run(keys, owner, sieve); });
-    } else if (!lane_has_hope_[owner.lane]) {
-      runs_.shorten(run, [](std::span<JobKey>) { return 0; });
+    if (is_sifted_[owner.lane]) {
+      runs_.shorten(run, [&](std::span<JobKey> keys) { return sift_run(keys, owner, reasons); });
     }
     remaining_ += runs_.size(run);
   }
-  tournament_.forget_standings();
+  tournament_.forget_standings(is_sifted_);
 }
 
 }  // namespace runorder

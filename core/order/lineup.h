@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/containers/dense_index_map.h"
 #include "core/order/key_packer.h"
 #include "core/order/overdue.h"
 #include "core/order/tournament.h"
@@ -19,25 +20,18 @@ class Lineup {
     bool is_overdue = false;
   };
 
-  // Says which jobs are not worth a turn. Once it says so of a job, it must for the rest of the
-  // cycle.
-  class Sieve {
-   public:
-    // Sets hopeless[i] for keys[i].
-    virtual void judge(std::span<const JobKey> keys, std::span<bool> hopeless) = 0;
-
-   protected:
-    ~Sieve() = default;
-  };
-
   void begin(const Rules& rules, const QueuePlans& plans, JobValues& values);
-  void add(JobIndex job, const QueuePlan& queue, ShareId share) {
+  // False, and no change, if the policy bars the share's jobs.
+  bool add(JobIndex job, const QueuePlan& queue, ShareId share) {
     const std::uint64_t key = std::uint64_t{share} * contest_count_ + queue.contest;
     RunId run = run_of_owner_.find(key);
     if (run == IndexMap::absent) [[unlikely]] {
-      run = add_run(key, queue, share);
+      if (run = add_run(key, queue, share); run == no_run) {
+        return false;
+      }
     }
     runs_.add(job, run);
+    return true;
   }
   void note_last_as_overdue(const Job& job) {
     overdue_.note_overdue(job, static_cast<std::uint32_t>(runs_.staged().size() - 1));
@@ -58,8 +52,9 @@ class Lineup {
   }
   bool has_overdue() const { return next_promoted_ < promoted_.size(); }
   std::size_t remaining() const { return remaining_; }
-  // Drops hopeless jobs wherever that leaves the order of the others as it is.
-  void sift(Sieve& sieve);
+  // Drops the jobs that already have a reason to wait, wherever that leaves the order of the others
+  // as it is.
+  void sift(const Reason* reasons);
 
   std::span<const Pick> promoted() const { return promoted_; }
   std::span<const RunOwner> owners() const { return owners_; }
@@ -68,8 +63,7 @@ class Lineup {
  private:
   RunId add_run(std::uint64_t key, const QueuePlan& queue, ShareId share);
   void promote_overdue();
-  bool has_hope(RunId run, Sieve& sieve) const;
-  std::size_t sift_run(std::span<JobKey> keys, const RunOwner& owner, Sieve& sieve);
+  std::size_t sift_run(std::span<JobKey> keys, const RunOwner& owner, const Reason* reasons);
   std::size_t keep_barriers(std::span<JobKey> keys, std::size_t hopeful);
 
   const Rules* rules_ = nullptr;
@@ -78,7 +72,7 @@ class Lineup {
   std::uint64_t contest_count_ = 0;
   JobRuns runs_;
   std::vector<RunOwner> owners_;
-  IndexMap run_of_owner_;
+  DenseIndexMap run_of_owner_;
   KeyPacker packer_;
   KeyLayout layout_;
   std::size_t packed_ = 0;
@@ -90,7 +84,7 @@ class Lineup {
   TurnRing ring_;
   std::size_t remaining_ = 0;
   std::uint32_t prefetch_places_ = 1;
-  std::vector<bool> lane_has_hope_;
+  std::vector<bool> is_sifted_;  // by lane
   std::vector<JobKey> barriers_;
 };
 
@@ -100,12 +94,11 @@ inline Lineup::Pick Lineup::pop() {
     return promoted_[next_promoted_++];
   }
   for (auto lane = ring_.current(); lane != TurnRing::no_lane; lane = ring_.current()) {
-    const RunId run = tournament_.winner(lane);
+    const auto [run, job] = tournament_.winner(lane);
     if (run == no_run) {
       ring_.remove_current();
       continue;
     }
-    const JobIndex job = row_of(runs_.front(run));
     // The walk reads the rows in an order that no hardware prefetcher can guess.
     prefetch(jobs_[row_of(runs_.peek(run, prefetch_places_))]);
     runs_.pop(run);

@@ -29,7 +29,8 @@ struct QueuePlan {
   std::int64_t reserve_cpus = 0;
   int own_depth = Queue::unset_depth;
   int top_jobs = 0;
-  JobIndex blocker = no_job;  // the job at which a strict order stopped it
+  bool failure_matters = false;  // to other jobs, when the walk last sifted
+  JobIndex blocker = no_job;     // the job at which a strict order stopped it
 };
 
 struct Lane {

@@ -35,8 +35,7 @@ class Policy : protected ShareDirectory::Listing {
   // The group that competes on the share's behalf, or no_parent at the top.
   virtual ShareId parent_of(ShareId /*share*/) const { return no_parent; }
   virtual bool is_group(ShareId /*share*/) const { return false; }
-  // Whether some, or this, share's jobs may never run.
-  virtual bool bars_any() const { return false; }
+  // Whether the share's jobs may never run.
   virtual bool bars(ShareId /*share*/) const { return false; }
 
   virtual void begin(JobValues& values) = 0;

@@ -27,9 +27,6 @@ TreePolicy::TreePolicy(const PolicyConfig& config, Names& names)
   }
   nodes_[TreeNode::unknown].is_group = true;
   divide(nodes_, 0);
-  for (ShareId share = 0; share < count; ++share) {
-    bars_any_ = bars_any_ || bars(share);
-  }
   accounts_.resize(count);
   presences_.resize(count);
 }

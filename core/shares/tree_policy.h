@@ -20,7 +20,6 @@ class TreePolicy final : public Policy, public ShareFigures {
   const std::string& name_of(ShareId share) const override;
   ShareId parent_of(ShareId share) const override;
   bool is_group(ShareId share) const override { return nodes_[share].is_group; }
-  bool bars_any() const override { return bars_any_; }
   bool bars(ShareId share) const override;
 
   void begin(JobValues& values) override;
@@ -96,7 +95,6 @@ class TreePolicy final : public Policy, public ShareFigures {
   void add_usage(std::vector<double>& usages, ShareId share, double amount) const;
 
   const TreePolicyConfig& rules_;
-  bool bars_any_ = false;
   std::unordered_map<Name, ShareId> by_name_;
   std::vector<Node> nodes_;
   std::vector<double> children_shares_;  // of each listed node's listed children
