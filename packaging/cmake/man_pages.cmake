@@ -7,7 +7,7 @@ endif()
 # A manual page made from a page of docs/, and from a program's --help, so that they cannot differ.
 function(runorder_man_page page markdown)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" COMMANDS_OF "")
-  if(NOT SCDOC OR NOT EXISTS ${PROJECT_SOURCE_DIR}/${markdown})
+  if(NOT SCDOC)
     return()
   endif()
   if(arg_COMMANDS_OF AND NOT CMAKE_CROSSCOMPILING)
