@@ -13,7 +13,8 @@
 // Members are named as their keys in the configuration file, and are valid: its reader checks them.
 namespace runorder {
 
-// The last two are PBS's: "group:user", and the account or else "group:user".
+// The last three are PBS's "group:user", PBS's account or else "group:user", and Slurm's
+// association, "account:user".
 enum class ShareBy : std::uint8_t {
   user,
   group,
@@ -21,7 +22,8 @@ enum class ShareBy : std::uint8_t {
   queue,
   share,
   group_user,
-  account_or_group_user
+  account_or_group_user,
+  account_user
 };
 
 // Who may use a listed share; open to all if both lists are empty. Others count as their own share.
@@ -58,6 +60,7 @@ struct TreeNode {
   std::uint32_t parent = root;  // an earlier node
   std::int64_t shares = 0;
   ShareAccess access;
+  double initial_usage = 0;  // until the policy has usage of its own
 };
 
 // PBS's kind of policy.

@@ -16,6 +16,7 @@ Name Job::*field_of(ShareBy share_by) {
       return &Job::group;
     case ShareBy::account:
     case ShareBy::account_or_group_user:
+    case ShareBy::account_user:
       return &Job::account;
     case ShareBy::share:
       return &Job::share;
@@ -63,7 +64,10 @@ ShareDirectory::ShareDirectory(ShareBy share_by, Names& names, Listing& listing)
 ShareId ShareDirectory::look_up(const Job& job, Name field_value) {
   const bool composed = share_by_ == ShareBy::group_user ||
                         (share_by_ == ShareBy::account_or_group_user && field_value == no_name);
-  Name name = composed ? group_user_name(job) : field_value;
+  Name name = composed ? joined_name(job.group, job.user) : field_value;
+  if (share_by_ == ShareBy::account_user) {
+    name = joined_name(job.account, job.user);
+  }
   name = name == no_name ? default_name_ : name;
 
   const ShareAccess* const access = known(name).access;
@@ -72,19 +76,19 @@ ShareId ShareDirectory::look_up(const Job& job, Name field_value) {
     return own_share(job);
   }
   const ShareId share = share_named(name);
-  if (!composed && is_open(access)) {
+  if (!composed && share_by_ != ShareBy::account_user && is_open(access)) {
     open_share_.resize(std::max<std::size_t>(open_share_.size(), field_value + 1), unresolved);
     open_share_[field_value] = share;
   }
   return share;
 }
 
-Name ShareDirectory::group_user_name(const Job& job) {
-  if (job.group == no_name && job.user == no_name) {
+Name ShareDirectory::joined_name(Name first, Name user) {
+  if (first == no_name && user == no_name) {
     return no_name;
   }
-  return remembered(group_user_names_, pair_of(job.group, job.user), [&] {
-    return intern_composed(names_, names_.text(job.group) + ':' + names_.text(job.user));
+  return remembered(joined_names_, pair_of(first, user), [&] {
+    return intern_composed(names_, names_.text(first) + ':' + names_.text(user));
   });
 }
 

@@ -48,7 +48,7 @@ class ShareDirectory {
   };
 
   ShareId look_up(const Job& job, Name field_value);
-  Name group_user_name(const Job& job);
+  Name joined_name(Name first, Name user);
   Known& known(Name name);
   ShareId share_named(Name name);
   bool may_use(const Job& job, Name name, const ShareAccess& access);
@@ -62,7 +62,7 @@ class ShareDirectory {
   Name default_name_;
   std::vector<ShareId> open_share_;  // by the field's value, where nothing else of the job matters
   std::unordered_map<Name, Known> known_;
-  std::unordered_map<std::uint64_t, Name> group_user_names_;
+  std::unordered_map<std::uint64_t, Name> joined_names_;
   std::unordered_map<std::uint64_t, bool> user_allowed_;   // by share name and user
   std::unordered_map<std::uint64_t, bool> group_allowed_;  // by share name and group
   std::unordered_map<Name, Name> private_names_;

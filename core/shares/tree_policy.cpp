@@ -27,8 +27,18 @@ TreePolicy::TreePolicy(const PolicyConfig& config, Names& names)
   }
   nodes_[TreeNode::unknown].is_group = true;
   divide(nodes_, 0);
-  accounts_.resize(count);
+  accounts_ = initial_accounts();
+  has_initial_usage_ = std::ranges::any_of(accounts_, &Account::recorded);
   presences_.resize(count);
+}
+
+std::vector<TreePolicy::Account> TreePolicy::initial_accounts() const {
+  std::vector<Account> accounts;
+  accounts.reserve(rules_.tree.size());
+  for (const TreeNode& node : rules_.tree) {
+    accounts.push_back({node.initial_usage, node.initial_usage, 1, node.initial_usage > 0});
+  }
+  return accounts;
 }
 
 const ShareAccess* TreePolicy::access_to(Name name) const {
@@ -77,7 +87,7 @@ void TreePolicy::begin(JobValues& values) {
   const CycleInput& input = values.input();
   span_ = next_span(mark_, input.now);
   seeding_ = input.usage_seeds && !last_decay_;
-  if (seeding_) {
+  if (seeding_ || (has_initial_usage_ && !last_decay_)) {
     span_.from = span_.until;
   }
   std::fill(presences_.begin(), presences_.end(), Presence{});

@@ -85,6 +85,7 @@ class TreePolicy final : public Policy, public ShareFigures {
   bool is_member(ShareId share) const;
   std::uint32_t unknown_members() const;
   SteppedDecay decay_until(Time now) const;
+  std::vector<Account> initial_accounts() const;
   void take_seeds(const UsageSeeds& seeds);
   void price_runs();
   void add_up(std::vector<double>& usages) const;
@@ -105,6 +106,7 @@ class TreePolicy final : public Policy, public ShareFigures {
   JobValues* values_ = nullptr;
   ChargeSpan span_;
   bool seeding_ = false;
+  bool has_initial_usage_ = false;
   std::vector<Presence> presences_;
   std::vector<Run> runs_;
   std::vector<double> opening_usages_;  // of each node with all below it, when the cycle began

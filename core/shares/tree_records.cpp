@@ -77,7 +77,8 @@ PolicyUsage TreePolicy::save() const {
 }
 
 std::function<void()> TreePolicy::prepare_restore(const PolicyUsage& usage) {
-  std::vector<Account> accounts;
+  const bool is_new = !usage.last_decay && usage.shares.empty();
+  std::vector<Account> accounts = is_new ? initial_accounts() : std::vector<Account>{};
   for (const ShareUsage& record : usage.shares) {
     const Name name = names_.intern(record.share);
     const bool was_only_a_group = record.group_offset && record.total == 0 && record.decayed == 0;

@@ -52,7 +52,8 @@ bool may_hold_back(const Config& config, Period period) {
 
 const char* name_of(ShareBy share_by) {
   constexpr std::array names{
-      "user", "group", "account", "queue", "share", "group_user", "account_or_group_user"};
+      "user",        "group", "account", "queue", "share", "group_user", "account_or_group_user",
+      "account_user"};
   return names.at(static_cast<std::size_t>(share_by));
 }
 

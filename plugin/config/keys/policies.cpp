@@ -94,8 +94,9 @@ void read_kind(const Value& value, PolicyConfig& policy) {
 }
 
 void read_share_by(const Value& value, PolicyConfig& policy) {
-  constexpr std::array<std::string_view, 7> in_order_of_enum{
-      "user", "group", "account", "queue", "share", "group_user", "account_or_group_user"};
+  constexpr std::array<std::string_view, 8> in_order_of_enum{
+      "user",        "group", "account", "queue", "share", "group_user", "account_or_group_user",
+      "account_user"};
   policy.share_by = static_cast<ShareBy>(value.choice(in_order_of_enum));
 }
 

@@ -108,6 +108,10 @@ constexpr std::array tree_node_keys{
     Key<ListedNode>{"shares",
                     [](const Value& value, ListedNode& to) { to.shares = read_tree_shares(value); },
                     Need::required},
+    Key<ListedNode>{"initial_usage",
+                    [](const Value& value, ListedNode& to) {
+                      to.initial_usage = value.number(0, limits::usage);
+                    }},
 };
 
 // Until it is placed, a node is known by its position among the built-in and the listed ones.

@@ -15,7 +15,7 @@ std::string identifier(const Trace& trace, const TraceJob& job, std::string_view
   if (share_by == "account" || (share_by == "account_or_group_user" && job.account != no_name)) {
     return text(job.account);
   }
-  return text(job.group) + ":" + text(job.user);
+  return text(share_by == "account_user" ? job.account : job.group) + ":" + text(job.user);
 }
 
 }  // namespace
