@@ -15,6 +15,7 @@ target_link_libraries(runorder_harness
   PRIVATE
     runorder_core
     runorder_pbs
+    runorder_slurm_model
     Boost::program_options
     nlohmann_json::nlohmann_json
     simdjson::simdjson

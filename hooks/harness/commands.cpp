@@ -4,6 +4,7 @@
 #include "hooks/harness/ordering/commands.h"
 #include "hooks/harness/pbs/commands.h"
 #include "hooks/harness/simulate/commands.h"
+#include "hooks/harness/slurm/commands.h"
 #include "hooks/harness/usage/commands.h"
 
 namespace runorder::harness {
@@ -22,6 +23,9 @@ std::vector<Command> all_commands() {
       import_pbs_command(),
 
       // Slurm.
+      snapshot_slurm_command(),
+      import_slurm_command(),
+      why_command(),
 
       // OpenPBS.
       snapshot_pbs_command(),

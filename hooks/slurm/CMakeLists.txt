@@ -1,7 +1,7 @@
 # The part of the adapter that needs nothing of Slurm's.
 file(GLOB model_sources CONFIGURE_DEPENDS model/*.cpp)
 add_library(runorder_slurm_model STATIC ${model_sources})
-target_link_libraries(runorder_slurm_model PUBLIC runorder_header)
+target_link_libraries(runorder_slurm_model PUBLIC runorder_host)
 
 set(RUNORDER_SLURM_SOURCE "" CACHE PATH
     "The source of the Slurm release that will load priority_runorder.so")
@@ -24,7 +24,7 @@ find_package(Threads REQUIRED)
 file(GLOB daemon_sources CONFIGURE_DEPENDS daemon/*.cpp)
 add_library(priority_runorder MODULE entry_points.cpp ${daemon_sources})
 target_link_libraries(priority_runorder PRIVATE
-                      runorder_slurm_model runorder_slurm_headers runorder_host Boost::boost
+                      runorder_slurm_model runorder_slurm_headers Boost::boost
                       Threads::Threads)
 # Lazy, because sshare loads the plugin too and lacks slurmctld's functions.
 target_link_options(priority_runorder PRIVATE

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kMostLimitTests = 2000;
 
 // False for the reasons that mean no obstacle, or one that we test for ourselves.
-bool names_an_obstacle(const job_record_t& job) {
+bool shows_an_obstacle(const job_record_t& job) {
   switch (job.state_reason) {
     case WAIT_NO_REASON:
     case WAIT_PRIORITY:
@@ -74,7 +74,7 @@ Obstacle ObstacleFinder::find(job_record_t& job, const WaitingJob& waiting,
     return Obstacle::licence;
   }
   if (tests_limits_ && is_at_a_limit(job, record, resources)) return Obstacle::limit;
-  return waiting.hold_lapses == 0 && names_an_obstacle(job) ? Obstacle::other : Obstacle::none;
+  return waiting.hold_lapses == 0 && shows_an_obstacle(job) ? Obstacle::other : Obstacle::none;
 }
 
 bool ObstacleFinder::is_at_a_limit(const job_record_t& job, const part_record_t& partition,

@@ -81,7 +81,16 @@ class QueueReader {
     const bool vouched = (accounting_enforce & ACCOUNTING_ENFORCE_ASSOCS) != 0 ||
                          (job.assoc_ptr != nullptr && job.assoc_ptr->user != nullptr &&
                           view_of(job.assoc_ptr->acct) == view_of(job.account));
-    return {job.user_id, job.group_id, instance_.register_name(view_of(job.account)), vouched};
+    return {job.user_id, job.group_id, account_of(job), vouched};
+  }
+
+  // Without slurmdbd an account is any text that a user likes, and must not fail the pass.
+  runorder_name account_of(const job_record_t& job) {
+    try {
+      return instance_.register_name(view_of(job.account));
+    } catch (const host::Error&) {
+      return 0;
+    }
   }
 
   void read_waiting(job_record_t& job) {

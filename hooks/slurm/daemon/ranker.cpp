@@ -27,7 +27,6 @@ Ranker::Outcome Ranker::pass(const Pacer& pacer) {
   const std::int64_t previous_look = image_.now;
   look(pacer);
   const runorder_result result = rank();
-  judge_rows(table_, {rules_, result, unobstructed_order_}, verdicts_);
   make_plan(table_, verdicts_,
             {rules_, site_rules_.instance().api().reason_code, pacer.hold_seconds(),
              pacer.notice_seconds()},
@@ -79,14 +78,7 @@ runorder_result Ranker::rank() {
   run_tracker_.add_forgotten_runs(image_);
   table_.build(image_, rules_, [this](const Owner& owner) { return names_of(owner); });
 
-  unobstructed_order_.clear();
-  if (needs_unobstructed_order(table_, rules_)) {
-    table_.set_state_of_obstructed(RUNORDER_JOB_QUEUED);
-    const runorder_result result = instance.run(table_.cycle(), RUNORDER_MODE_RANK);
-    unobstructed_order_.assign(result.order, result.order + result.order_count);
-    table_.set_state_of_obstructed(RUNORDER_JOB_BLOCKED);
-  }
-  const runorder_result result = instance.run(table_.cycle(), RUNORDER_MODE_RANK);
+  const runorder_result result = rank_rows(instance, table_, rules_, verdicts_);
   charged_until_ = image_.now;
   return result;
 }

@@ -45,7 +45,6 @@ class Ranker {
   QueueImage image_;
   RunTracker run_tracker_;
   JobTable table_;
-  std::vector<std::uint32_t> unobstructed_order_;
   std::vector<RowVerdict> verdicts_;
   Plan plan_;
   std::unordered_map<std::uint32_t, runorder_name> users_;

@@ -4,13 +4,14 @@
 #include <sstream>
 
 #include "hooks/slurm/daemon/slurm_tools.h"
+#include "hooks/slurm/model/file_names.h"
 
 namespace runorder::slurm {
 
 SiteRules::SiteRules(std::string config_path, const std::filesystem::path& state_folder)
     : config_path_(std::move(config_path)),
-      last_good_path_(state_folder / "runorder.conf.last-good"),
-      ledger_path_(state_folder / "runorder.db") {
+      last_good_path_(state_folder / kLastGoodRulesFile),
+      ledger_path_(state_folder / kLedgerFile) {
   try {
     instance_ = open(std::nullopt, 0);
     remember_file();

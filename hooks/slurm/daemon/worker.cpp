@@ -6,6 +6,7 @@
 
 #include "hooks/slurm/daemon/job_changes.h"
 #include "hooks/slurm/daemon/slurm_tools.h"
+#include "hooks/slurm/model/file_names.h"
 
 namespace runorder::slurm {
 namespace {
@@ -36,7 +37,7 @@ std::chrono::nanoseconds thread_cpu_time() {
 }
 
 std::string config_path() {
-  std::string name = "runorder.conf";
+  std::string name = kRulesFile;
   return take_text(get_extra_conf_path(name.data()));
 }
 

@@ -11,29 +11,6 @@ namespace {
 // Each split copies a job record under slurmctld's write lock.
 constexpr std::uint32_t kMostSplitsPerPass = 1000;
 
-std::string_view name_of(Obstacle obstacle) {
-  switch (obstacle) {
-    case Obstacle::begin_time:
-      return "begin_time";
-    case Obstacle::dependency:
-      return "dependency";
-    case Obstacle::licence:
-      return "licence";
-    case Obstacle::limit:
-      return "accounting_limit";
-    case Obstacle::array_limit:
-      return "array_limit";
-    case Obstacle::nodes_down:
-      return "nodes_down";
-    case Obstacle::partition_down:
-      return "partition_down";
-    case Obstacle::set_last:
-      return "priority_set_low";
-    default:
-      return {};
-  }
-}
-
 class Planner {
  public:
   Planner(const JobTable& table, std::span<const RowVerdict> verdicts, const PlanSettings& settings,

@@ -6,26 +6,9 @@
 #include <span>
 #include <vector>
 
+#include "hooks/slurm/model/obstacle.h"
+
 namespace runorder::slurm {
-
-// What keeps a job from starting in a partition, whatever its rank.
-enum class Obstacle : std::uint8_t {
-  none,
-  // We can tell when these end, so a job may be held back meanwhile.
-  begin_time,
-  dependency,
-  licence,
-  limit,
-  array_limit,
-  nodes_down,
-  partition_down,
-  set_last,  // an administrator gave it a priority below ours
-  // Only Slurm can tell when these end, and it does not look at a job that is held back.
-  reservation,  // it runs on nodes set aside for it
-  other,
-};
-
-constexpr bool only_slurm_can_tell(Obstacle obstacle) { return obstacle >= Obstacle::reservation; }
 
 struct Resources {
   std::int64_t mem_kb = 0;

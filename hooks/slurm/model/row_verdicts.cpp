@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <tuple>
 
 #include "hooks/slurm/model/bands.h"
@@ -11,6 +12,14 @@ namespace {
 
 // How many jobs of a pool, beyond those that can start now, could start before the next pass.
 constexpr std::uint32_t kMostNextInLine = 256;
+
+struct Ranking {
+  const runorder_rules& rules;
+  const runorder_result& result;
+  // The order if no job had an obstacle. It gives such jobs the priority that they should have
+  // when Slurm finds the obstacle gone, which it does before we do. May be empty.
+  std::span<const std::uint32_t> unobstructed_order;
+};
 
 std::span<const std::uint32_t> order_of(const runorder_result& result) {
   return {result.order, result.order_count};
@@ -117,8 +126,6 @@ void release_one_kind_at_a_time(const JobTable& table, const Ranking& ranking,
   }
 }
 
-}  // namespace
-
 void judge_rows(const JobTable& table, const Ranking& ranking, std::vector<RowVerdict>& verdicts) {
   const runorder_result& result = ranking.result;
   verdicts.assign(table.waiting_rows(), {});
@@ -143,6 +150,22 @@ bool needs_unobstructed_order(const JobTable& table, const runorder_rules& rules
     }
   }
   return false;
+}
+
+}  // namespace
+
+runorder_result rank_rows(host::Instance& instance, JobTable& table, const runorder_rules& rules,
+                          std::vector<RowVerdict>& verdicts) {
+  std::vector<std::uint32_t> unobstructed_order;
+  if (needs_unobstructed_order(table, rules)) {
+    table.set_state_of_obstructed(RUNORDER_JOB_QUEUED);
+    const runorder_result result = instance.run(table.cycle(), RUNORDER_MODE_RANK);
+    unobstructed_order.assign(result.order, result.order + result.order_count);
+    table.set_state_of_obstructed(RUNORDER_JOB_BLOCKED);
+  }
+  const runorder_result result = instance.run(table.cycle(), RUNORDER_MODE_RANK);
+  judge_rows(table, {rules, result, unobstructed_order}, verdicts);
+  return result;
 }
 
 }  // namespace runorder::slurm

@@ -3,9 +3,9 @@
 #include <runorder.h>
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
+#include "hooks/common/instance.h"
 #include "hooks/slurm/model/job_table.h"
 
 namespace runorder::slurm {
@@ -23,18 +23,8 @@ struct RowVerdict {
   bool starts() const { return reason == RUNORDER_REASON_STARTED && !held; }
 };
 
-struct Ranking {
-  const runorder_rules& rules;
-  const runorder_result& result;
-  // The order if no job had an obstacle. It gives such jobs the priority that they should have
-  // when Slurm finds the obstacle gone, which it does before we do. May be empty.
-  std::span<const std::uint32_t> unobstructed_order;
-};
-
-// One verdict for each of the table's waiting rows.
-void judge_rows(const JobTable& table, const Ranking& ranking, std::vector<RowVerdict>& verdicts);
-
-// Whether judge_rows() has a use for Ranking::unobstructed_order.
-bool needs_unobstructed_order(const JobTable& table, const runorder_rules& rules);
+// Has the library rank the table, and gives one verdict for each of its waiting rows.
+runorder_result rank_rows(host::Instance& instance, JobTable& table, const runorder_rules& rules,
+                          std::vector<RowVerdict>& verdicts);
 
 }  // namespace runorder::slurm
