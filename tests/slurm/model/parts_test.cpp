@@ -1,0 +1,89 @@
+#include <gtest/gtest.h>
+
+#include <array>
+
+#include "hooks/slurm/model/hold_note.h"
+#include "hooks/slurm/model/pacer.h"
+#include "hooks/slurm/model/pools.h"
+#include "hooks/slurm/model/settings_check.h"
+
+namespace runorder::slurm {
+namespace {
+
+using namespace std::chrono_literals;
+
+TEST(HoldNoteTest, KeepsWhatOthersWroteAndReplacesItself) {
+  const std::string once = with_hold_note("burst buffer: late\nmore", {"reserve", 120, 0});
+  const std::string twice = with_hold_note(once, {"strict_order", 140, 99});
+  const std::optional<HoldNote> note = read_hold_note(twice);
+  ASSERT_TRUE(note);
+  EXPECT_EQ(note->why, "strict_order");
+  EXPECT_EQ(note->own_begin, 99);
+  EXPECT_TRUE(note->holds(140));
+  EXPECT_FALSE(note->holds(141));
+  EXPECT_EQ(without_hold_note(twice), "burst buffer: late\nmore");
+  EXPECT_EQ(without_hold_note(with_hold_note("", {"reserve", 1, 2})), "");
+  for (const char* other : {"", "runorder: ", "runorder: x (held back until soon", "other"}) {
+    EXPECT_FALSE(read_hold_note(other)) << other;
+  }
+}
+
+TEST(PoolsTest, PartitionsJoinThroughAThirdUnlessItIsStopped) {
+  const std::array<unsigned, 4> nodes{0b0001, 0b0010, 0b0011, 0b1000};
+  const auto share = [&](std::size_t one, std::size_t other) {
+    return (nodes[one] & nodes[other]) != 0;
+  };
+  using Pools = std::vector<std::uint32_t>;
+  EXPECT_EQ(group_into_pools({false, false, false, false}, share), (Pools{0, 0, 0, 1}));
+  EXPECT_EQ(group_into_pools({false, false, true, true}, share), (Pools{0, 1, 0, 2}));
+}
+
+TEST(PacerTest, PassesTakeUnderTwoPercentAndBackOffWhileTheyChangeNothing) {
+  Pacer pacer;
+  pacer.record_pass(100ms, true);
+  EXPECT_FALSE(pacer.is_due(5s, Pacer::News::certain));
+  EXPECT_TRUE(pacer.is_due(8s, Pacer::News::possible));
+  EXPECT_FALSE(pacer.is_due(100s, Pacer::News::none));
+  EXPECT_GE(pacer.hold_seconds(), 4 * 8);
+  pacer.record_pass(100ms, false);
+  EXPECT_FALSE(pacer.is_due(8s, Pacer::News::possible));
+  EXPECT_TRUE(pacer.is_due(8s, Pacer::News::certain));
+}
+
+std::string errors_for(const SlurmSettings& slurm, const runorder_rules& rules) {
+  std::string text;
+  // The rules of either period count.
+  const std::array periods{runorder_rules{.strict_ordering = RUNORDER_UNSET, .by_queue = 1}, rules};
+  for (const Finding& finding : check_settings(slurm, periods)) {
+    if (finding.defeats_rules) text += finding.text + "\n";
+  }
+  return text;
+}
+
+TEST(SettingsCheckTest, NamesOnlyWhatDefeatsTheRulesInForce) {
+  const SlurmSettings stock{"sched/backfill", ""};
+  EXPECT_EQ(errors_for(stock, {.strict_ordering = RUNORDER_UNSET, .round_robin = 1}), "");
+  EXPECT_NE(errors_for(stock, {.strict_ordering = 0}).find("without bf_min_prio"),
+            std::string::npos);
+  const runorder_rules demanding{
+      .strict_ordering = 1, .backfill_depth = 1, .fair_share = 1, .may_hold_back = 1};
+  EXPECT_EQ(errors_for({"sched/backfill", "Defer,BF_MIN_PRIO_RESERVE=2000000000"}, demanding), "");
+
+  const std::string errors =
+      errors_for({"sched/builtin",
+                  "defer_batch,bf_min_prio_reserve=5,bf_min_age_reserve=60,bf_continue",
+                  2,
+                  false,
+                  true,
+                  {"qos high"}},
+                 demanding);
+  for (const char* line :
+       {"set SchedulerParameters=defer_batch,bf_continue,bf_min_prio_reserve=2000000000,defer\n",
+        "set SchedulerType=sched/backfill", "set MinJobAge=60", "set PriorityTier=1",
+        "sacctmgr modify qos high set MinPrioThreshold=-1"}) {
+    EXPECT_NE(errors.find(line), std::string::npos) << line << " is not in:\n" << errors;
+  }
+}
+
+}  // namespace
+}  // namespace runorder::slurm
