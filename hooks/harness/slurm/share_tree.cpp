@@ -19,7 +19,7 @@ using namespace slurm_text;
 
 constexpr std::string_view remedy = "save the output of: sshare --all --parsable2";
 
-struct Node {
+struct Association {
   std::string name;
   std::string parent;
   std::int64_t shares = 0;
@@ -30,7 +30,7 @@ class TreeReader {
  public:
   explicit TreeReader(Imported& imported) : imported_(imported) {}
 
-  const std::vector<Node>& read(std::string_view text) {
+  const std::vector<Association>& read(std::string_view text) {
     for (const std::string_view line : split(text, "\n")) {
       ++line_;
       // With several clusters, sshare names the one that follows.
@@ -108,7 +108,7 @@ class TreeReader {
     }
     const auto [entry, is_new] = users_.try_emplace(name, nodes_.size());
     if (is_new) nodes_.push_back({name, parent});
-    Node& node = nodes_[entry->second];
+    Association& node = nodes_[entry->second];
     node.shares += shares == "parent" ? 1 : number<std::int64_t>(shares, "RawShares");
     node.usage += usage;
   }
@@ -117,14 +117,14 @@ class TreeReader {
   std::size_t line_ = 0;
   std::vector<std::size_t> columns_;
   std::vector<std::string> parents_;  // by depth
-  std::vector<Node> nodes_;
+  std::vector<Association> nodes_;
   std::map<std::string, std::size_t> users_;
   bool has_noted_parent_ = false;
 };
 
-ConfigValue tree_of(const std::vector<Node>& nodes) {
+ConfigValue tree_of(const std::vector<Association>& nodes) {
   std::vector<ConfigValue> groups;
-  for (const Node& node : nodes) {
+  for (const Association& node : nodes) {
     ConfigValue::Settings settings{{"name", ConfigValue::text(node.name)}};
     if (node.parent != "root") settings.emplace_back("parent", ConfigValue::text(node.parent));
     settings.emplace_back("shares", ConfigValue::integer(node.shares));

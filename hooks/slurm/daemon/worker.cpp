@@ -16,7 +16,6 @@ using std::chrono::seconds;
 constexpr seconds kFirstPassWait{3};
 constexpr seconds kSaveAfterAnEnd{2};
 constexpr seconds kSaveAnyway{60};
-constexpr std::int64_t kRetrySeconds = 5;
 
 // One of slurmctld's counters, read without its locks: a stale value only delays a pass.
 template <typename Number>
@@ -71,7 +70,7 @@ void Worker::request_reload() {
 void Worker::work() {
   pthread_setname_np(pthread_self(), "runorder");
   do {
-    if (!guarded("rank the jobs", [this] { pass(); })) next_pass_ = time(nullptr) + kRetrySeconds;
+    if (!guarded("rank the jobs", [this] { pass(); })) pacer_.record_failure();
     last_pass_ = Clock::now();
     {
       const std::lock_guard lock(mutex_);
@@ -89,17 +88,20 @@ bool Worker::sleep_until_due() {
     lock.unlock();
     if (reloads) guarded("reload the rules", [this] { ranker_.reload(); });
     if (Clock::now() - last_save_ >= (has_unsaved_end_ ? kSaveAfterAnEnd : kSaveAnyway)) {
-      guarded("save usage", [this] { rules_.instance().save(); });
-      has_unsaved_end_ = false;
-      last_save_ = Clock::now();
+      save();
     }
-    if (reloads || time(nullptr) >= next_pass_ ||
-        pacer_.is_due(Clock::now() - last_pass_, news())) {
-      return true;
-    }
+    if (reloads || pacer_.is_due(Clock::now() - last_pass_, news())) return true;
     lock.lock();
   }
   return false;
+}
+
+void Worker::save() {
+  // The library logs a failure itself, and keeps the usage for the next try.
+  const host::Instance& instance = rules_.instance();
+  instance.api().save(instance.handle());
+  has_unsaved_end_ = false;
+  last_save_ = Clock::now();
 }
 
 Worker::Counters Worker::event_counters() const {
@@ -111,7 +113,7 @@ Worker::Counters Worker::event_counters() const {
 }
 
 Pacer::News Worker::news() const {
-  if (event_counters() != events_seen_) return Pacer::News::certain;
+  if (event_counters() != events_seen_ || time(nullptr) >= next_pass_) return Pacer::News::certain;
   // Slurm's times are whole seconds, so a change may hide in the second of the last look.
   const bool touched = std::max({peek(last_job_update), peek(last_node_update),
                                  peek(last_part_update)}) >= ranker_.looked_at();
@@ -120,6 +122,7 @@ Pacer::News Worker::news() const {
 }
 
 void Worker::pass() {
+  next_pass_ = 0;  // should this one fail
   const Counters events = event_counters();
   const bool had_events = std::exchange(events_seen_, events) != events;
   scheduler_runs_seen_ = scheduler_runs();
@@ -132,10 +135,8 @@ void Worker::pass() {
 
 // The next priority plugin may not be this one, so no trace of our holds is left in Slurm's state.
 void Worker::leave() {
-  guarded("save usage", [this] {
-    ranker_.charge();
-    rules_.instance().save();
-  });
+  guarded("charge usage", [this] { ranker_.charge(); });
+  save();
   guarded("let go of the jobs", [this] {
     bool changed = false;
     {

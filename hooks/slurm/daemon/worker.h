@@ -38,6 +38,7 @@ class Worker {
   void work();
   bool sleep_until_due();
   void pass();
+  void save();
   void leave();
   Counters event_counters() const;
   Pacer::News news() const;

@@ -9,6 +9,7 @@ constexpr int kPausePerCost = 80;
 constexpr int kMostPatience = 16;
 // Usage decays and jobs age even while nothing happens.
 constexpr std::chrono::seconds kRefresh{30};
+constexpr std::chrono::seconds kRetry{5};
 constexpr std::int64_t kShortestHoldSeconds = 20;
 constexpr std::int64_t kShortestNoticeSeconds = 3;
 
@@ -29,6 +30,8 @@ void Pacer::record_pass(Duration cost, bool was_fruitful) {
   pause_ = std::max<Duration>(kShortestPause, cost * kPausePerCost);
   patience_ = was_fruitful ? 1 : std::min(patience_ * 2, kMostPatience);
 }
+
+void Pacer::record_failure() { pause_ = std::max<Duration>(pause_, kRetry); }
 
 std::int64_t Pacer::pause_seconds() const {
   return std::chrono::duration_cast<std::chrono::seconds>(pause_).count();

@@ -19,6 +19,7 @@ class Pacer {
 
   bool is_due(Duration since_last_pass, News news) const;
   void record_pass(Duration cost, bool was_fruitful);
+  void record_failure();
 
   // These two stay well above the time between passes.
   std::int64_t hold_seconds() const;

@@ -37,8 +37,8 @@ class Planner {
       pass_by(lapses - settings_.hold_seconds / 2);
     }
     if (job.own_begin > now()) {
-      pass_by(gated() && update.hold.empty() ? job.own_begin - settings_.notice_seconds
-                                             : job.own_begin);
+      const bool is_far = job.own_begin > now() + settings_.notice_seconds;
+      pass_by(gated() && is_far ? job.own_begin - settings_.notice_seconds : job.own_begin);
     }
     plan_.reorders_or_holds = plan_.reorders_or_holds || changes;
     if (!changes && !renews) {
@@ -83,7 +83,8 @@ class Planner {
       }
     }
     // Slurm's main scheduler stops at a job that needs more nodes than are up, in either band.
-    const bool needs_hold = gated() || obstacle == Obstacle::nodes_down;
+    const bool needs_hold =
+        (gated() && !best_of(task).is_first_once_clear) || obstacle == Obstacle::nodes_down;
     return all_obstructed && needs_hold ? name_of(obstacle) : std::string_view{};
   }
 

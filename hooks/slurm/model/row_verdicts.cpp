@@ -128,7 +128,6 @@ void release_one_kind_at_a_time(const JobTable& table, const Ranking& ranking,
 
 void judge_rows(const JobTable& table, const Ranking& ranking, std::vector<RowVerdict>& verdicts) {
   const runorder_result& result = ranking.result;
-  verdicts.assign(table.waiting_rows(), {});
   for (std::uint32_t row = 0; row < table.waiting_rows(); ++row) {
     verdicts[row].reason = result.reasons[row];
     verdicts[row].held = ranking.rules.may_hold_back != 0 && result.hold_back[row] != 0 &&
@@ -142,25 +141,40 @@ void judge_rows(const JobTable& table, const Ranking& ranking, std::vector<RowVe
   }
 }
 
-bool needs_unobstructed_order(const JobTable& table, const runorder_rules& rules) {
+bool has_obstacles(const JobTable& table) {
   for (std::uint32_t row = 0; row < table.waiting_rows(); ++row) {
-    const Obstacle obstacle = table.obstacle(row);
-    if (rules.may_hold_back != 0 ? only_slurm_can_tell(obstacle) : obstacle != Obstacle::none) {
-      return true;
-    }
+    if (table.obstacle(row) != Obstacle::none) return true;
   }
   return false;
+}
+
+// Slurm sees an obstacle end before we do. A job that would then be first in its pool is better not
+// held back, or the one behind it would take the room.
+void mark_first_once_clear(const JobTable& table, const runorder_result& unobstructed,
+                           std::vector<RowVerdict>& verdicts) {
+  std::vector<bool> has_first(table.image().pools.size());
+  for (const std::uint32_t row : order_of(unobstructed)) {
+    if (table.obstacle(row) == Obstacle::none) has_first[table.pool_of(row)] = true;
+    // Behind another obstructed job, the reason could hide one that the calendar gives.
+    const bool is_allowed = unobstructed.hold_back[row] == 0 ||
+                            (unobstructed.reasons[row] == RUNORDER_REASON_STRICT_ORDER &&
+                             unobstructed.next_change == RUNORDER_NEVER);
+    verdicts[row].is_first_once_clear =
+        is_allowed && !has_first[table.pool_of(row)] && table.obstacle(row) != Obstacle::set_last;
+  }
 }
 
 }  // namespace
 
 runorder_result rank_rows(host::Instance& instance, JobTable& table, const runorder_rules& rules,
                           std::vector<RowVerdict>& verdicts) {
+  verdicts.assign(table.waiting_rows(), {});
   std::vector<std::uint32_t> unobstructed_order;
-  if (needs_unobstructed_order(table, rules)) {
+  if (has_obstacles(table)) {
     table.set_state_of_obstructed(RUNORDER_JOB_QUEUED);
     const runorder_result result = instance.run(table.cycle(), RUNORDER_MODE_RANK);
     unobstructed_order.assign(result.order, result.order + result.order_count);
+    if (rules.has_reserve == 0) mark_first_once_clear(table, result, verdicts);
     table.set_state_of_obstructed(RUNORDER_JOB_BLOCKED);
   }
   const runorder_result result = instance.run(table.cycle(), RUNORDER_MODE_RANK);

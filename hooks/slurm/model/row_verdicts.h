@@ -19,6 +19,7 @@ struct RowVerdict {
   std::uint8_t reason = 0;          // a runorder_reason
   bool held = false;
   bool could_start_soon = false;
+  bool is_first_once_clear = false;  // of its obstacle
 
   bool starts() const { return reason == RUNORDER_REASON_STARTED && !held; }
 };

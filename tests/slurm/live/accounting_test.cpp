@@ -91,6 +91,7 @@ TEST_F(Accounting, AnImportedTreeQosAndLimitsDecideTheOrder) {
   slurm.reconfigure();
   slurm.occupy("gate", "-Ab -c3");
   slurm.submit("a_fast", "-Aa -qfast");
+  slurm.submit("a_limited", "-Aa -qsingle");
   slurm.submit("b_single", "-Ab -qsingle");
   slurm.submit("b_limited", "-Ab -qsingle");
   slurm.submit("b_normal", "-Ab");
@@ -101,10 +102,9 @@ TEST_F(Accounting, AnImportedTreeQosAndLimitsDecideTheOrder) {
   slurm.settle();
   EXPECT_LT(std::stoll(slurm.field("b_fast", "PriorityLong")), 3'000'000'000);
   slurm.cancel("gate");
-  EXPECT_EQ(slurm.starts(3), split("b_fast b_single b_normal"))
-      << imported
-      << slurm.run(split("runorder shares --config runorder.conf --state state/runorder.db"));
-  EXPECT_TRUE(has(slurm.field("b_limited", "system_comment"), "accounting_limit"));
+  EXPECT_EQ(slurm.starts(3), split("b_fast b_single b_normal")) << imported;
+  EXPECT_EQ(slurm.field("b_limited", "Reason"), "QOSMaxJobsPerUserLimit");
+  EXPECT_TRUE(has(slurm.field("a_limited", "system_comment"), "accounting_limit"));
 }
 
 }  // namespace

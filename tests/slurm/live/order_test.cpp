@@ -157,6 +157,16 @@ TEST_F(Strict, WhatSlurmItselfHoldsBackBlocksNobody) {
   EXPECT_EQ(sorted(slurm.starts(3)), split("featured that_node two_nodes"));
 }
 
+TEST_F(Strict, AJobWhoseDependencyEndsKeepsItsPlace) {
+  Cluster slurm({.rules = "strict_ordering = true;", .nodes = {"CPUs=1"}});
+  slurm.occupy("gate", "");
+  slurm.submit("dependent", "-dafterany:" + slurm.id("gate"));
+  slurm.submit("plain");
+  slurm.settle();
+  slurm.cancel("gate");
+  EXPECT_EQ(slurm.starts(1), Words{"dependent"});
+}
+
 TEST_F(Strict, BackfillStartsOnlyWhatDelaysNoTopJob) {
   Cluster slurm({.rules = "strict_ordering = true; backfill_depth = 1;"});
   slurm.occupy("busy", "-c2");

@@ -121,12 +121,19 @@ TEST_F(PlanTest, AJobThatLacksNodesIsHeldBackUnderAnyRules) {
 
 TEST_F(PlanTest, AStrictOrderLetsGoOfOneKindOfJobAtATime) {
   use("strict_ordering = true;");
-  wait(1, 0, Obstacle::other);
-  wait(1, 0, Obstacle::licence);
   wait(1);
   wait(1, 1);
   wait(2);
-  EXPECT_EQ(holds(), (Holds{{2, "licence"}, {5, "strict_order"}}));
+  EXPECT_EQ(holds(), (Holds{{3, "strict_order"}}));
+}
+
+TEST_F(PlanTest, AnObstructedJobIsHeldBackUnlessItWouldBeFirstOrOnlySlurmCanTell) {
+  use("strict_ordering = true;");
+  wait(1, 0, Obstacle::dependency);
+  wait(1);
+  wait(1, 0, Obstacle::licence);
+  wait(1, 0, Obstacle::other);
+  EXPECT_EQ(holds(), (Holds{{3, "licence"}}));
 }
 
 TEST_F(PlanTest, APromotedJobHeadsAStrictOrderAndADemotedOneNever) {
@@ -155,11 +162,12 @@ TEST_F(PlanTest, ASettledQueueNeedsOnlyItsHoldsRenewed) {
 
 TEST_F(PlanTest, AnOwnBeginTimeIsLeftAloneUntilItIsNear) {
   use("strict_ordering = true;");
+  wait(1);
   wait(1, 0, Obstacle::begin_time).own_begin = kNow + 100;
   EXPECT_EQ(holds(), Holds{});
   EXPECT_EQ(plan_.next_pass, kNow + 97);
   image_.now = kNow + 97;
-  EXPECT_EQ(holds(), (Holds{{1, "begin_time"}}));
+  EXPECT_EQ(holds(), (Holds{{2, "begin_time"}}));
   EXPECT_EQ(plan_.next_pass, kNow + 100);
 }
 
