@@ -18,7 +18,7 @@ using test_support::read_file;
 constexpr const char* site_config =
     "round_robin: True all\r\nstrict_ordering: True ALL\nfair_share: true ALL\n"
     "resources: \"ncpus, mem, host\"\nnode_sort_key: \"sort_priority HIGH\" ALL";
-constexpr const char* half_reserved =
+constexpr const char* with_reserve =
     R"(fair_share = "site"; policies = ( { name = "site"; compute_reservation = 50; } );)";
 
 bool has(const std::string& text, std::string_view part) {
@@ -167,7 +167,7 @@ TEST_F(PbsInstall, PbsIsStrictInOnePeriodOnlyIfItsCalendarIsOurs) {
 }
 
 TEST_F(PbsInstall, AnUninstallFreesArraysAndLeavesResourcesThatJobsCarry) {
-  configure(half_reserved);
+  configure(with_reserve);
   submit_array("1[]", "bob", 100, "max_run_subjobs=30");
   succeed({"pbs", "install", "--yes", "--config", settings.config});
   EXPECT_EQ(get("job", "1[]").get("max_run_subjobs"), "4");
@@ -180,10 +180,10 @@ class PbsFailure : public PbsInstall {
  protected:
   void SetUp() override {
     set(get("sched", "default"), "server_dyn_res_alarm=6");
-    configure(half_reserved);
+    configure(with_reserve);
     submit_array("1[]", "bob", 100);
     // The path must reach the program as it is.
-    settings.config = folder.write("it's $(a) \"b\".conf", half_reserved);
+    settings.config = folder.write("it's $(a) \"b\".conf", with_reserve);
     succeed({"pbs", "install", "--yes", "--config", settings.config});
     ASSERT_EQ(run_wrapper(), "1\n") << scheduler_log();
   }
@@ -202,7 +202,7 @@ TEST_F(PbsFailure, ABadConfigurationFreesJobsAndArraysUntilItIsMended) {
   folder.write(fs::path(settings.config).filename().string(), "\nround_robbin = true;");
   expect_failure(".conf:2:");
   EXPECT_EQ(get("job", "1[]").get("max_run_subjobs"), "100");
-  folder.write(fs::path(settings.config).filename().string(), half_reserved);
+  folder.write(fs::path(settings.config).filename().string(), with_reserve);
   EXPECT_EQ(run_wrapper(), "1\n");
 }
 

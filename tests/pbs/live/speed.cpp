@@ -161,6 +161,8 @@ void compare() {
 
 void prepare(const std::string& policy, int job_count) {
   stop_scheduling();
+  // On a busy machine the adapter must not look fast by running out of time.
+  qmgr("set sched server_dyn_res_alarm=600");
   for (int queue = 0; queue < queues; ++queue) {
     qmgr(fmt::format("create queue q{} queue_type=Execution,enabled=True,started=True", queue));
   }

@@ -90,7 +90,7 @@ class Installer {
   }
 
   std::string carry_rules(const host::Library& library) {
-    const std::string text = import_site_rules(site_, former_, library);
+    std::string text = import_site_rules(site_, former_, library);
     write_file(carried_config_, text, readable, "the site's rules, carried over");
     for (const std::string_view line : pbs::split(text, '\n')) {
       if (!line.starts_with('#')) changes_.back().description.append("\n").append(line);
@@ -229,7 +229,7 @@ class Installer {
   Changes changes_;
 };
 
-void run(const Arguments& arguments, std::ostream& out) {
+void run_install(const Arguments& arguments, std::ostream& out) {
   Installer installer(arguments);
   confirm_and_apply(installer.plan(), arguments, out);
 }
@@ -248,7 +248,7 @@ Command pbs_install_command() {
       .summary = "Make the OpenPBS scheduler on this machine follow runorder",
       .example = "sudo runorder pbs install",
       .options = options,
-      .run = run,
+      .run = run_install,
   };
 }
 

@@ -48,7 +48,7 @@ Change delete_resource(const Site& site, const std::string& name) {
           }};
 }
 
-void run(const Arguments& arguments, std::ostream& out) {
+void run_uninstall(const Arguments& arguments, std::ostream& out) {
   const Site site;
   const std::string sched_config = content_of(site.sched_config);
   const bool is_edited = remove_our_edits(sched_config) != sched_config;
@@ -77,7 +77,7 @@ Command pbs_uninstall_command() {
       .summary = "Give the order of jobs back to OpenPBS, with its former settings",
       .example = "sudo runorder pbs uninstall",
       .options = confirmation_options(),
-      .run = run,
+      .run = run_uninstall,
   };
 }
 
