@@ -56,10 +56,9 @@ class Comparer {
       return {};
     }
     if (behind_.is_overdue) {
-      return Comparison{fmt::format(
-          "both are overdue ({} has waited {}, this job {}); the owner who holds fewer CPUs goes "
-          "first, then the longer wait",
-          ahead_.name, waited(ahead_), waited(behind_))};
+      return Comparison{
+          fmt::format("both are overdue ({} has waited {}, this job {}); the older goes first",
+                      ahead_.name, waited(ahead_), waited(behind_))};
     }
     return Comparison{fmt::format("{} is overdue: it has waited {}, and the longest wait is {}",
                                   ahead_.name, waited(ahead_),

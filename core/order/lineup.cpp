@@ -54,8 +54,8 @@ void Lineup::count_waiting() const {
 void Lineup::promote_overdue() {
   const auto promotions = overdue_.choose(runs_.staged(), rules_->max_wait_user_percent);
   const RunId aside = promotions.empty() ? no_run : runs_.add_run();
-  for (const auto& promotion : promotions) {
-    const std::uint32_t position = row_of(promotion.age);
+  for (const JobKey promotion : promotions) {
+    const std::uint32_t position = row_of(promotion);
     promoted_.push_back(
         {row_of(runs_.staged()[position]), owners_[runs_.run_of(position)].share, true});
     runs_.move(position, aside);

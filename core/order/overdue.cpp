@@ -1,7 +1,5 @@
 #include "core/order/overdue.h"
 
-#include <tuple>
-
 #include "core/model/job_terms.h"
 
 namespace runorder {
@@ -50,10 +48,11 @@ void Overdue::note_overdue(const Job& job, std::uint32_t staged_position) {
 }
 
 // Each owner's oldest jobs are promoted while the owner holds less than their part of the pool, so
-// a flood of overdue jobs leaves the rest of the pool to the usual order. Whoever holds least goes
-// first, so that several floods together cannot shut out a newcomer's overdue job either.
-std::span<const Overdue::Promotion> Overdue::choose(std::span<const JobKey> staged,
-                                                    int user_percent) {
+// a flood of overdue jobs leaves the rest of the pool to the usual order.
+//
+// Among the promoted, only age counts. Were a younger job to pass, it could take the CPUs that were
+// drained for a batch of wide jobs, and each job of the batch would then cost a drain of its own.
+std::span<const JobKey> Overdue::choose(std::span<const JobKey> staged, int user_percent) {
   promotions_.clear();
   oldest_first_.distribute(JobRuns::Sorting::lazy);
   for (RunId run = 0; run < owners_.size(); ++run) {
@@ -62,17 +61,21 @@ std::span<const Overdue::Promotion> Overdue::choose(std::span<const JobKey> stag
     const auto pool_cpus =
         std::max<std::int64_t>(capacity == unlimited ? busy_cpus_[pool] : capacity, 1);
     const double most_cpus = static_cast<double>(pool_cpus) * user_percent / 100;
-    for (std::int64_t held = running_cpus;
-         static_cast<double>(held) < most_cpus && oldest_first_.size(run) > 0;
-         oldest_first_.pop(run)) {
+    for (std::int64_t held = running_cpus; oldest_first_.size(run) > 0; oldest_first_.pop(run)) {
       const JobKey age = oldest_first_.front(run);
-      promotions_.push_back({held, age});
-      held += std::max(input_->jobs[row_of(staged[row_of(age)])].ncpus, 1);
+      const std::int32_t ncpus = input_->jobs[row_of(staged[row_of(age)])].ncpus;
+      // Such a job cannot start yet, but without a planned start it would need a drain of its own.
+      const bool is_next_of_wide_batch = held == running_cpus && capacity != unlimited &&
+                                         static_cast<double>(ncpus) > most_cpus &&
+                                         running_cpus + ncpus > capacity;
+      if (static_cast<double>(held) >= most_cpus && !is_next_of_wide_batch) {
+        break;
+      }
+      promotions_.push_back(age);
+      held += std::max(ncpus, 1);
     }
   }
-  std::sort(promotions_.begin(), promotions_.end(), [](const Promotion& a, const Promotion& b) {
-    return std::tie(a.held_cpus, a.age) < std::tie(b.held_cpus, b.age);
-  });
+  JobRuns::sort(promotions_);
   return promotions_;
 }
 

@@ -11,15 +11,11 @@ namespace runorder {
 // Chooses which of the jobs that have waited too long go first, and in which order.
 class Overdue {
  public:
-  struct Promotion {
-    std::int64_t held_cpus;  // by its owner, with their earlier promotions
-    JobKey age;              // its lowest bits are the job's place among the staged keys
-  };
-
   void begin(const CycleInput& input);
   void note_running(const Job& job);
   void note_overdue(const Job& job, std::uint32_t staged_position);
-  std::span<const Promotion> choose(std::span<const JobKey> staged, int user_percent);
+  // Oldest first. A key's lowest bits are the job's place among the staged keys.
+  std::span<const JobKey> choose(std::span<const JobKey> staged, int user_percent);
 
  private:
   struct Owner {
@@ -34,7 +30,7 @@ class Overdue {
   std::vector<Owner> owners_;
   std::vector<std::int64_t> busy_cpus_;  // by pool
   JobRuns oldest_first_;                 // a run for each owner
-  std::vector<Promotion> promotions_;
+  std::vector<JobKey> promotions_;
 };
 
 }  // namespace runorder

@@ -7,17 +7,20 @@
 namespace runorder {
 
 // How much of a running job's charge counts as its share's usage, beside the history: 1 with no
-// decay. Otherwise the time that the job has left counts as the past does, mirrored, so that a long
-// job is paid for when it starts and not only as it runs.
+// decay. The history is a mean over half the window, so this charges up to an hour in advance.
+//
+// That is enough to split a cycle by weight. More would drown the history, which alone repays what
+// backfill gave out of turn. Only a fifth depends on the time that the job has left, weighted like
+// the past but mirrored: users overestimate their walltimes, and some far more than others.
 inline double running_weight(Seconds remaining, Seconds window) {
   if (window == 0) {
     return 1;
   }
-  const double beyond = 1 - static_cast<double>(std::min(remaining, window)) / window;
-  const double mirrored = 1 - beyond * beyond;
-  constexpr double present_seconds = 600;
-  const double present = present_seconds / (present_seconds + static_cast<double>(window));
-  return present + (1 - present) * mirrored;
+  constexpr double advance_seconds = 3600;
+  constexpr double by_time_left = 0.2;
+  const auto length = static_cast<double>(window);
+  const double beyond = 1 - static_cast<double>(std::min(remaining, window)) / length;
+  return std::min(1.0, 2 * advance_seconds / length) * (1 - by_time_left * beyond * beyond);
 }
 
 }  // namespace runorder

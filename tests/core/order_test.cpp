@@ -204,6 +204,14 @@ TEST(OverdueTest, OneUsersFloodDoesNotShutOthersOut) {
   EXPECT_EQ(cluster.starts_by_user(), "ann=50 bob=50");
 }
 
+TEST(OverdueTest, TheOldestGoesFirstWhoeverHoldsLess) {
+  Cluster cluster("max_wait_seconds = 60;", 100);
+  cluster.add("younger", {.user = "bob"}).submit_time = cluster.now - hour;
+  cluster.add("older", {.user = "ann"}).submit_time = cluster.now - 2 * hour;
+  cluster.add("oldest", {.user = "ann"}).submit_time = cluster.now - 3 * hour;
+  EXPECT_EQ(cluster.order(), "oldest older younger");
+}
+
 TEST(RankTest, MarksWhatTheHostMustHoldBack) {
   Cluster cluster(R"(strict_ordering = true; prime_hours = { weekday = "06:00-18:00"; };
                      non_prime_queue_prefix = "night";)",

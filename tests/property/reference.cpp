@@ -173,18 +173,19 @@ class Reference {
     for (const Holding& running : holdings_) {
       held_by(running.job) += site_.jobs[running.job].ncpus;
     }
-    std::map<Numbers, JobIndex> promoted;
+    std::vector<JobIndex> promoted;
+    std::set<const int*> seen;
     for (const auto& [age, job] : oldest_first) {
-      if (held_by(job) * std::int64_t{4} < pool_of(job).ncpus) {
-        promoted[Numbers{1.0 * held_by(job)} + age] = job;
+      const std::int64_t ncpus = site_.jobs[job].ncpus;
+      const bool is_users_oldest = seen.insert(&held_by(job)).second;
+      const bool is_next_of_wide_batch = is_users_oldest && ncpus * 4 > pool_of(job).ncpus &&
+                                         held_by(job) + ncpus > pool_of(job).ncpus;
+      if (held_by(job) * std::int64_t{4} < pool_of(job).ncpus || is_next_of_wide_batch) {
+        promoted.push_back(job);
         held_by(job) += site_.jobs[job].ncpus;
       }
     }
-    std::vector<JobIndex> jobs;
-    for (const auto& [place, job] : promoted) {
-      jobs.push_back(job);
-    }
-    return jobs;
+    return promoted;
   }
 
   bool fits_at(JobIndex index, Time time, std::int64_t extra_cpus) const {
