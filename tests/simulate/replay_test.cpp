@@ -102,9 +102,59 @@ TEST(Replay, LeavingOutCyclesChangesNoSchedule) {
   const Trace trace = random_trace(7);
   for (const std::string& config : configs) {
     const Replay usual = outcome_of(trace, config).replay;
-    const Replay thorough = outcome_of(trace, config, {.run_every_cycle = true}).replay;
+    const Replay thorough = outcome_of(trace, config, {.leave_nothing_out = true}).replay;
     EXPECT_EQ(usual.starts, thorough.starts) << config;
     EXPECT_LT(usual.cycles, thorough.cycles) << config;
+  }
+}
+
+Trace flooded_trace(unsigned seed) {
+  std::mt19937 random(seed);
+  std::vector<SwfJob> jobs;
+  for (Time submit = 0; jobs.size() < 300; submit += Time{300} * between(random, 0, 3)) {
+    SwfJob twin{submit,
+                0,
+                1 << between(random, 0, 3),
+                hour * between(random, 1, 2),
+                between(random, 1, 4),
+                between(random, 1, 2)};
+    for (int left = between(random, 1, 20); left > 0; --left) {
+      twin.run = Seconds{600} * between(random, 0, 7);
+      jobs.push_back(twin);
+    }
+  }
+  return trace_of(seed % 2 == 0 ? 12 : 40, jobs);
+}
+
+TEST(Replay, LeavingOutTwinsChangesNoSchedule) {
+  const std::string fair = R"(sort_keys = ["walltime low", "ncpus high"];
+                              fair_share = "p"; policies = ({ name = "p"; )";
+  const std::vector<std::string> configs{
+      R"(by_queue = true; formula = "ncpus"; max_wait_seconds = 3600;)",
+      "strict_ordering = true;",
+      fair + "share_decay_seconds = 0; });",
+      fair + "share_decay_seconds = 0; }); strict_ordering = true; backfill_depth = 3;",
+      easy + fair + "}); max_wait_seconds = 7200; max_wait_user_percent = 60;",
+      easy + fair + R"(kind = "tree"; unknown_shares = 1; usage = "ncpus * walltime"; });)",
+  };
+  for (unsigned seed = 1; seed <= 3; ++seed) {
+    const Trace trace = flooded_trace(seed);
+    for (const std::string& config : configs) {
+      const Outcome usual = outcome_of(trace, config);
+      EXPECT_TRUE(usual.settings.reach) << config;
+      EXPECT_EQ(usual.replay.starts,
+                outcome_of(trace, config, {.leave_nothing_out = true}).replay.starts)
+          << "seed " << seed << ": " << config;
+    }
+  }
+}
+
+TEST(Replay, EveryTwinHasARowWhereItCouldMatter) {
+  for (const char* config :
+       {"round_robin = true;", "max_job_check = 5;", R"(sort_keys = ["eligible_time low"];)",
+        R"(queues = ({ name = "1"; backfill_depth = 9; });)",
+        R"(fair_share = "p"; policies = ({ name = "p"; compute_reservation = 1; });)"}) {
+    EXPECT_FALSE(outcome_of(trace_of(2, {{0, 1}}), config).settings.reach) << config;
   }
 }
 
@@ -136,6 +186,13 @@ TEST(Replay, WakesWhenAJobBecomesOverdue) {
   EXPECT_EQ(outcome.replay.starts, Starts{905});
 }
 
+TEST(Replay, ABatchOfOverdueWideJobsDrainsTheMachineOnce) {
+  // The narrow job would fit beside the first wide one, and hold up the second for a day.
+  const Trace trace = trace_of(10, {{0, 100, 8}, {0, 100, 10}, {50, day, 2, -1, 2}});
+  const Outcome outcome = outcome_of(trace, R"(sort_keys = ["ncpus low"]; max_wait_seconds = 10;)");
+  EXPECT_EQ(outcome.replay.starts, (Starts{0, 100, 200}));
+}
+
 TEST(Replay, CountsJobsThatTheRulesNeverStart) {
   const Outcome outcome = outcome_of(
       trace_of(4, {{0, 10, 4}, {0, 10, 1}}),
@@ -156,6 +213,12 @@ TEST(Replay, BlamesEachIdleCpuOnItsCause) {
     EXPECT_EQ(total.cpus[no_jobs], 7 * 200) << config;
   }
   EXPECT_EQ(outcome_of(trace, "").total.cpus[strict_ordering], 0);
+}
+
+TEST(Replay, TwinsWithNoRowStillCountTowardsIdleCpus) {
+  std::vector<SwfJob> jobs{{0, 100, 10}, {0, 10, 100}};
+  jobs.resize(52, {0, 200, 1});
+  EXPECT_EQ(outcome_of(trace_of(100, jobs), easy).total.cpus[strict_ordering], 50 * 100);
 }
 
 TEST(Replay, QueuePrioritiesComeFromTheOptions) {

@@ -5,30 +5,41 @@
 namespace runorder::harness::simulate {
 
 JobTable::JobTable(const Trace& trace, host::Instance& instance)
-    : trace_(trace), positions_(trace.jobs.size()) {
+    : trace_(trace), positions_(trace.jobs.size()), submit_ranks_(trace.jobs.size()) {
   for (const std::string& name : trace.names) handles_.push_back(instance.register_name(name));
+  constexpr std::uint32_t last_rank = (1U << 20U) - 1;
+  for (std::size_t job = 1; job < trace.jobs.size(); ++job) {
+    if (trace.jobs[job].submit == trace.jobs[job - 1].submit) {
+      submit_ranks_[job] = std::min(submit_ranks_[job - 1] + 1, last_rank);
+    }
+  }
 }
 
-void JobTable::submit(JobIndex job) {
-  constexpr std::uint32_t last_rank = (1U << 20U) - 1;
+runorder_job JobTable::row_for(JobIndex job) const {
   const TraceJob& source = trace_.jobs[job];
-  const bool same_second = job > 0 && trace_.jobs[job - 1].submit == source.submit;
-  submit_rank_ = same_second ? std::min(submit_rank_ + 1, last_rank) : 0;
+  return {.id = job,
+          .submit_time = trace_.origin + source.submit,
+          .walltime_seconds = source.walltime,
+          .mem_kb = source.mem_kb,
+          .ncpus = source.ncpus,
+          .ngpus = source.ngpus,
+          .submit_rank = submit_ranks_[job],
+          .queue = source.queue,
+          .user = handles_[source.user],
+          .group = handles_[source.group],
+          .account = handles_[source.account],
+          .share = handles_[source.share],
+          .state = RUNORDER_JOB_QUEUED};
+}
+
+void JobTable::add(JobIndex job) {
   rows_.emplace_back();
   widths_.emplace_back();
-  put(rows_.size() - 1, {.id = job,
-                         .submit_time = trace_.origin + source.submit,
-                         .walltime_seconds = source.walltime,
-                         .mem_kb = source.mem_kb,
-                         .ncpus = source.ncpus,
-                         .ngpus = source.ngpus,
-                         .submit_rank = submit_rank_,
-                         .queue = source.queue,
-                         .user = handles_[source.user],
-                         .group = handles_[source.group],
-                         .account = handles_[source.account],
-                         .share = handles_[source.share],
-                         .state = RUNORDER_JOB_QUEUED});
+  put(rows_.size() - 1, row_for(job));
+}
+
+void JobTable::replace(JobIndex job, JobIndex successor) {
+  put(positions_[job], row_for(successor));
 }
 
 void JobTable::start(JobIndex job, Time now) {

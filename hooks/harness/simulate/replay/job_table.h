@@ -13,14 +13,15 @@ namespace runorder::harness::simulate {
 
 using JobIndex = std::uint32_t;  // into Trace::jobs
 
-// The rows that the library reads, kept from cycle to cycle: started jobs, then waiting ones in
-// nearly their order of arrival. Each change moves at most two rows. A row's id is its JobIndex.
+// The rows that the library reads, kept from cycle to cycle: started jobs, then waiting ones.
+// Each change moves at most two rows. A row's id is its JobIndex.
 class JobTable {
  public:
   JobTable(const Trace& trace, host::Instance& instance);
 
-  // Jobs arrive in the trace's order.
-  void submit(JobIndex job);
+  void add(JobIndex job);
+  // Both wait.
+  void replace(JobIndex job, JobIndex successor);
   void start(JobIndex job, Time now);
   void finish(JobIndex job, Time now);
   // Only a job that has started.
@@ -33,17 +34,18 @@ class JobTable {
   }
 
  private:
+  runorder_job row_for(JobIndex job) const;
   void put(std::size_t position, const runorder_job& row);
   void drop_unused_front();
 
   const Trace& trace_;
   std::vector<runorder_name> handles_;  // by NameIndex
   std::vector<runorder_job> rows_;
-  std::vector<std::int32_t> widths_;      // by position
-  std::vector<std::uint32_t> positions_;  // by job
+  std::vector<std::int32_t> widths_;         // by position
+  std::vector<std::uint32_t> positions_;     // by job
+  std::vector<std::uint32_t> submit_ranks_;  // by job
   std::size_t first_ = 0;
   std::size_t first_waiting_ = 0;
-  std::uint32_t submit_rank_ = 0;
 };
 
 }  // namespace runorder::harness::simulate

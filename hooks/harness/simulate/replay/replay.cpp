@@ -7,6 +7,7 @@
 
 #include "hooks/harness/simulate/replay/job_table.h"
 #include "hooks/harness/simulate/replay/share_targets.h"
+#include "hooks/harness/simulate/replay/waiting_line.h"
 
 namespace runorder::harness::simulate {
 namespace {
@@ -70,14 +71,12 @@ class Simulator {
   void take_ends();
   void take_arrivals();
   void schedule();
+  runorder_result run_cycle();
   runorder_result ask_library();
-  void take_starts(const runorder_result& result);
+  void take_starts();
   void blame_rules_for_idle_cpus(const runorder_result& result);
   void count_waiting_as_never_started();
   void add_running(JobIndex job, std::int64_t ncpus);
-  bool some_job_fits(std::int64_t ncpus) const {
-    return !waiting_by_width_.empty() && waiting_by_width_.begin()->first <= ncpus;
-  }
 
   const Trace& trace_;
   host::Instance& instance_;
@@ -87,11 +86,11 @@ class Simulator {
   runorder_pool pool_;
   std::vector<runorder_queue> queues_;
   JobTable table_;
+  WaitingLine waiting_;
 
   Time now_;
   JobIndex arrived_ = 0;
   std::int64_t free_cpus_;
-  std::map<std::int32_t, std::size_t> waiting_by_width_;
   std::priority_queue<Ending, std::vector<Ending>, std::greater<>> running_;
   std::deque<Ending> finished_;  // still in the table, for the library to charge
   std::vector<JobIndex> just_started_;
@@ -115,6 +114,7 @@ Simulator::Simulator(const Trace& trace, host::Instance& instance, const Setting
       options_(options),
       pool_{.ncpus = trace.ncpus, .mem_kb = RUNORDER_UNLIMITED, .ngpus = RUNORDER_UNLIMITED},
       table_(trace, instance),
+      waiting_(trace, table_, options.leave_nothing_out ? std::nullopt : settings.reach),
       now_(trace.jobs.front().submit),
       free_cpus_(trace.ncpus),
       last_arrival_or_end_(now_),
@@ -163,7 +163,7 @@ Time Simulator::next_arrival_or_end() const {
 
 // When the rules may next allow what they forbid now.
 Time Simulator::next_wake() {
-  if (!some_job_fits(options_.run_every_cycle ? trace_.ncpus : free_cpus_)) return never;
+  if (!waiting_.some_job_fits(options_.leave_nothing_out ? trace_.ncpus : free_cpus_)) return never;
   Time wake = next_change_;
   for (auto& [longest_wait, job] : overdue_watches_) {
     while (job < arrived_ &&
@@ -181,8 +181,8 @@ void Simulator::advance_to(Time time) {
                              ": the replay passes the year 9999; check its run times");
   }
   load_.cpus[busy] = static_cast<double>(trace_.ncpus - free_cpus_);
-  load_.waiting_jobs = static_cast<double>(table_.waiting_widths().size());
-  load_.cpus.at(waiting_by_width_.empty() ? no_jobs : jobs_too_wide) =
+  load_.waiting_jobs = static_cast<double>(waiting_.size());
+  load_.cpus.at(waiting_.size() == 0 ? no_jobs : jobs_too_wide) =
       static_cast<double>(trace_.ncpus) - load_.all_cpus();
   for (std::size_t share = 0; share < followed_shares; ++share) {
     load_.due.at(share) = targets_.target(share) * load_.cpus[busy];
@@ -198,6 +198,7 @@ void Simulator::take_ends() {
     const JobIndex job = running_.top().job;
     add_running(job, -trace_.jobs[job].ncpus);
     table_.finish(job, now_);
+    waiting_.release(job);
     finished_.push_back(running_.top());
     last_arrival_or_end_ = now_;
   }
@@ -205,17 +206,16 @@ void Simulator::take_ends() {
 
 void Simulator::take_arrivals() {
   for (; arrived_ < trace_.jobs.size() && trace_.jobs[arrived_].submit == now_; ++arrived_) {
-    table_.submit(arrived_);
-    ++waiting_by_width_[trace_.jobs[arrived_].ncpus];
+    waiting_.add(arrived_);
     last_arrival_or_end_ = now_;
   }
 }
 
 void Simulator::schedule() {
-  if (!some_job_fits(free_cpus_) && !options_.run_every_cycle) return;
-  const runorder_result result = ask_library();
+  if (!waiting_.some_job_fits(free_cpus_) && !options_.leave_nothing_out) return;
+  const runorder_result result = run_cycle();
   next_change_ = result.next_change == RUNORDER_NEVER ? never : result.next_change - trace_.origin;
-  take_starts(result);
+  take_starts();
   blame_rules_for_idle_cpus(result);
   if (now_ >= next_targets_) {
     targets_.ask(instance_, trace_.origin + now_);
@@ -227,7 +227,20 @@ void Simulator::schedule() {
   for (; !finished_.empty() && finished_.front().time < now_; finished_.pop_front()) {
     table_.remove(finished_.front().job);
   }
-  if (options_.progress) options_.progress(arrived_ - table_.waiting_widths().size());
+  if (options_.progress) options_.progress(arrived_ - waiting_.size());
+}
+
+// Where jobs can lack a row, a cycle may be repeated: a start counts only once its row says so.
+runorder_result Simulator::run_cycle() {
+  waiting_.show_reachable(now_);
+  for (;;) {
+    const runorder_result result = ask_library();
+    just_started_.clear();
+    for (const std::uint32_t row : std::span(result.started, result.started_count)) {
+      just_started_.push_back(static_cast<JobIndex>(table_.rows()[row].id));
+    }
+    if (!waiting_.show_more_if_outrun(just_started_)) return result;
+  }
 }
 
 runorder_result Simulator::ask_library() {
@@ -249,17 +262,13 @@ runorder_result Simulator::ask_library() {
   return result;
 }
 
-void Simulator::take_starts(const runorder_result& result) {
-  just_started_.clear();
-  for (const std::uint32_t row : std::span(result.started, result.started_count)) {
-    const auto job = static_cast<JobIndex>(table_.rows()[row].id);
+void Simulator::take_starts() {
+  for (const JobIndex job : just_started_) {
     const TraceJob& source = trace_.jobs[job];
-    just_started_.push_back(job);
     replay_.starts[job] = now_;
     running_.push({now_ + source.run, job});
     add_running(job, source.ncpus);
-    const auto width = waiting_by_width_.find(source.ncpus);
-    if (--width->second == 0) waiting_by_width_.erase(width);
+    waiting_.remove(job);
   }
   if (free_cpus_ < 0) {
     throw std::runtime_error(
@@ -271,21 +280,25 @@ void Simulator::take_starts(const runorder_result& result) {
 // A rule is blamed for the free CPUs that the jobs it holds back would fill.
 void Simulator::blame_rules_for_idle_cpus(const runorder_result& result) {
   const std::span<const std::int32_t> widths = table_.waiting_widths();
+  const auto rows = table_.rows().last(widths.size());
   const auto reasons = std::span(result.reasons, table_.rows().size()).last(widths.size());
   std::int64_t idle = free_cpus_;
-  for (auto width = widths.begin(); some_job_fits(idle); ++width) {
+  for (auto width = widths.begin(); waiting_.some_job_fits(idle); ++width) {
     width = std::find_if(width, widths.end(), [idle](std::int32_t ncpus) { return ncpus <= idle; });
     if (width == widths.end()) return;
-    const std::uint8_t reason = reasons[static_cast<std::size_t>(width - widths.begin())];
-    if (reason == RUNORDER_REASON_STARTED) continue;
-    load_.cpus.at(idle_cause(reason)) += *width;
-    idle -= *width;
+    const auto row = static_cast<std::size_t>(width - widths.begin());
+    if (reasons[row] == RUNORDER_REASON_STARTED) continue;
+    const std::int64_t jobs = waiting_.stands_for(static_cast<JobIndex>(rows[row].id));
+    const std::int64_t filled = std::min(jobs, idle / *width) * *width;
+    load_.cpus.at(idle_cause(reasons[row])) += static_cast<double>(filled);
+    idle -= filled;
   }
 }
 
 void Simulator::count_waiting_as_never_started() {
-  const std::size_t waiting = table_.waiting_widths().size();
+  const std::size_t waiting = waiting_.size();
   if (waiting == 0) return;
+  waiting_.show_all();
   const runorder_result result = ask_library();
   for (const std::uint8_t reason : std::span(result.reasons, table_.rows().size()).last(waiting)) {
     ++replay_.never_started[instance_.api().reason_code(reason)];

@@ -20,8 +20,8 @@ inline constexpr Time never = std::numeric_limits<Time>::max();
 struct ReplayOptions {
   std::map<std::string, std::int32_t> queue_priorities;  // 0 for the others
   std::function<void(std::size_t started_jobs)> progress;
-  // For checking that the cycles which are usually left out change nothing.
-  bool run_every_cycle = false;
+  // For checking that the cycles and rows which are usually left out change nothing.
+  bool leave_nothing_out = false;
 };
 
 struct Replay {

@@ -9,6 +9,13 @@
 
 namespace runorder::harness::simulate {
 
+// What bounds the number of like jobs that one cycle can get to.
+struct Reach {
+  std::int64_t backfill_depth = 0;
+  Seconds overdue_after = INT64_MAX;
+  std::int64_t overdue_percent = 0;
+};
+
 // What the simulator must know of a configuration, as the library tells it.
 struct Settings {
   struct Policy {
@@ -17,6 +24,7 @@ struct Settings {
   };
 
   std::optional<Policy> policy;        // the one whose shares are reported
+  std::optional<Reach> reach;          // unset if any job may bear on the others
   std::vector<Seconds> longest_waits;  // of either period
   std::string timezone;                // empty unless the configuration sets one
   std::vector<std::pair<std::string, std::string>> changed;  // from the defaults: key and value
