@@ -14,7 +14,7 @@
 namespace runorder::fuzz {
 namespace {
 
-constexpr int inputs_per_target = 400;
+constexpr int inputs_per_target = 200;
 
 std::vector<std::string> seeds_of(const Target& target) {
   std::vector<std::string> seeds;

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "tests/abi/site.h"
+#include "tests/support/library.h"
 
 namespace runorder::test_support {
 namespace {
@@ -25,6 +26,7 @@ class Charging : public testing::TestWithParam<bool> {
     administrator.instance.save();
   }
 
+  const host::Library library = load_library();  // loading it for each site would be slow
   TempFolder folder;
   std::string ledger = folder.path("usage.db");
 };
