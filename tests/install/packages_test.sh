@@ -12,7 +12,7 @@ for package in packages/*.deb; do dpkg-deb --extract "$package" root; done
 
 libdir=$scratch/root/usr/lib/$(dpkg-architecture -q DEB_HOST_MULTIARCH)
 works_at "$scratch/root/usr" "$libdir"
-prints runorder-pbs-cycle root/usr/bin/runorder-pbs-cycle --help
+prints --config root/usr/bin/runorder-pbs-cycle --help
 prints priority_p_set nm --dynamic --defined-only "$libdir/slurm-wlm/priority_runorder.so"
 prints "slurmctld (= $(dpkg-query --show --showformat='${Version}' slurmctld))" \
   dpkg-deb --field packages/runorder-slurm_*.deb Depends
