@@ -110,6 +110,12 @@ TEST_F(PbsSnapshot, AnOrdinaryUsersOutputFromWindowsDoesAsWell) {
             captured_jobs);
 }
 
+TEST_F(PbsSnapshot, WholeNumbersMayHaveAPoint) {
+  const std::string text = boost::replace_all_copy(saved_jobs, "\t100,", "\t100.0,");
+  ASSERT_NE(text, saved_jobs);
+  EXPECT_EQ(from_files(text).out, from_files(saved_jobs).out);
+}
+
 TEST_F(PbsSnapshot, ItFeedsOrderAndExplain) {
   const std::string snapshot = runorder({"snapshot", "pbs"}).out;
   const Finished order = runorder({"order", "--config", settings.config, "--json", "-"}, snapshot);
@@ -151,6 +157,7 @@ TEST_F(PbsSnapshot, WrongFilesAreNamedWithTheRightCommand) {
       {saved_jobs + saved_jobs, "qstat -f -t -F json"},
       {read_file(capture_path("qstat-Qf.json")), "this is from `qstat -Qf -F json`"},
       {R"({"jobs": []})", "it has no \"Jobs\""},
+      {R"({"timestamp": 1799059587000, "Jobs": {}})", "not in epoch seconds"},
       {R"({"Jobs": [1]})", "wrong type"},
       {R"({"Jobs": {"1": {}}})", "job 1 has no queue"},
       {boost::replace_all_copy(saved_jobs, "Mon Jan", "lun. janv."), "qtime \"lun. janv."},

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <stdexcept>
 
 #include "hooks/harness/frame/input.h"
@@ -28,8 +29,9 @@ std::string text_of(json::value value) {
       const std::string_view token = value.raw_json_token();
       const std::string_view digits = token.substr(0, token.find_first_of(" \t\r\n"));
       // Large integers are printed as 1.79905956472714e+15.
-      if (digits.find("e+") == std::string_view::npos) return std::string(digits);
-      return fmt::format("{:.0f}", value.get_double().value());
+      if (digits.find_first_of(".eE") == std::string_view::npos) return std::string(digits);
+      const double number = value.get_double();
+      return number == std::floor(number) ? fmt::format("{:.0f}", number) : std::string(digits);
     }
     default:
       return {};
@@ -95,6 +97,9 @@ std::optional<std::int64_t> read_document(const std::string& text, const std::st
   if (!is_from_pbs) throw wrong_file(name, output, fmt::format("it has no \"{}\"", output.list));
   if (document.current_location().error() == simdjson::SUCCESS) {
     throw wrong_file(name, output, "more follows the end of the JSON");
+  }
+  if (timestamp && (*timestamp < 0 || *timestamp > most::time)) {
+    throw wrong_file(name, output, "its timestamp is not in epoch seconds");
   }
   return timestamp;
 }
