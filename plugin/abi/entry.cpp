@@ -9,11 +9,11 @@
 #include <string>
 
 #include "core/model/input_error.h"
+#include "core/text/printable.h"
 #include "plugin/abi/answers.h"
 #include "plugin/abi/arguments.h"
 #include "plugin/instance.h"
 #include "plugin/ledger/state_error.h"
-#include "plugin/report/printable.h"
 
 struct runorder_instance {
   runorder::Instance instance;

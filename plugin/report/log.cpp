@@ -11,8 +11,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "core/text/printable.h"
 #include "plugin/files.h"
-#include "plugin/report/printable.h"
 
 namespace runorder {
 namespace {

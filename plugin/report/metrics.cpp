@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "plugin/report/printable.h"
+#include "core/text/printable.h"
 
 namespace runorder {
 namespace {

@@ -197,7 +197,7 @@ TEST_F(Command, UsersTextStaysText) {
   const std::string snapshot = on_four_cpus(Json{{"id", id}, {"queue", "Q"}, {"user", id}}.dump());
   EXPECT_EQ(json("", {"order", "-"}, snapshot)["started"][0], id);
   const Finished table = run("", {"order", "-"}, snapshot);
-  EXPECT_TRUE(has(table.out, R"(a"\\x1b[2J\x0a\x9b)")) << table;
+  EXPECT_TRUE(has(table.out, R"(a"\\x1b[2J\x0a\xc2\x9b)")) << table;
   EXPECT_FALSE(has(table.out + run("", {"explain", "-", id}, snapshot).out, "\x1b"));
 }
 

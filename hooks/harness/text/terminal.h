@@ -3,12 +3,9 @@
 #include <string>
 #include <string_view>
 
-namespace runorder::harness {
+#include "core/text/printable.h"
 
-// The text with its control characters spelled out, so that it cannot steer a terminal.
-std::string printable(std::string_view text);
-// The same, but line breaks stay.
-std::string printable_lines(std::string_view text);
+namespace runorder::harness {
 
 // "runorder: ..." and "runorder: warning: ..." on stderr, made printable.
 void print_diagnostic(std::string_view message);

@@ -1,4 +1,4 @@
-#include "plugin/report/printable.h"
+#include "core/text/printable.h"
 
 #include <boost/locale/utf.hpp>
 
