@@ -1,6 +1,7 @@
 #include "core/backfill/planner.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace runorder {
 namespace {
@@ -38,28 +39,38 @@ std::optional<Time> search(const Planner::Request& request, Timeline& timeline,
 
 // A failed search is the dearest kind and takes no top slot, so a queue full of jobs that no period
 // is long enough for must not pay for one each.
-bool Planner::is_known_to_fail(const Request& request) const {
-  constexpr std::size_t most_failures = 256;
-  return failed_.size() >= most_failures ||
-         std::ranges::any_of(failed_, [&](const Request& failed) {
-           return failed.queue == request.queue && failed.length <= request.length &&
+bool Planner::Failures::cover(const Request& request) const {
+  constexpr std::size_t most_sized = 256;
+  return request.length >= too_long || sized.size() >= most_sized ||
+         std::ranges::any_of(sized, [&](const Request& failed) {
+           return failed.length <= request.length && failed.earliest <= request.earliest &&
                   fits(failed.needed, request.needed);
          });
 }
 
 std::optional<Time> Planner::find_start(const Request& request, Timeline& timeline,
                                         OpeningHours& hours) {
-  if (is_known_to_fail(request)) {
+  if (const auto known = failures_.find(request.queue);
+      known != failures_.end() && known->second.cover(request)) {
     return std::nullopt;
   }
-  const auto start = search(request, timeline, hours);
-  if (!start) {
-    // If the calendar alone has no place for it, no job that long needs trying, whatever its size.
-    Request unsized = request;
-    unsized.needed = {};
-    failed_.push_back(search(unsized, timeline, hours) ? request : unsized);
+  if (const auto start = search(request, timeline, hours)) {
+    return start;
   }
-  return start;
+  const auto calendar_holds = [&](Seconds length) {
+    return search({request.queue, request.hours, {}, length, request.earliest}, timeline, hours)
+        .has_value();
+  };
+  Failures& failures = failures_[request.queue];
+  if (calendar_holds(request.length)) {
+    failures.sized.push_back(request);
+    return std::nullopt;
+  }
+  // Each failure also halves the lengths in doubt, or ever shorter jobs would each need a search.
+  failures.too_long = request.length;
+  const Seconds middle = std::midpoint(failures.not_too_long, failures.too_long);
+  (calendar_holds(middle) ? failures.not_too_long : failures.too_long) = middle;
+  return std::nullopt;
 }
 
 }  // namespace runorder

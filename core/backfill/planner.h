@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "core/backfill/opening_hours.h"
@@ -19,13 +20,20 @@ class Planner {
     Time earliest = 0;
   };
 
-  void clear() { failed_.clear(); }
+  void clear() { failures_.clear(); }
   std::optional<Time> find_start(const Request& request, Timeline& timeline, OpeningHours& hours);
 
  private:
-  bool is_known_to_fail(const Request& request) const;
+  // What the failed searches for one queue's jobs have shown.
+  struct Failures {
+    bool cover(const Request& request) const;
 
-  std::vector<Request> failed_;
+    Seconds not_too_long = 0;  // for the calendar alone
+    Seconds too_long = never;
+    std::vector<Request> sized;
+  };
+
+  std::unordered_map<std::uint32_t, Failures> failures_;  // by queue
 };
 
 }  // namespace runorder

@@ -51,6 +51,16 @@ void Timeline::book(JobIndex job, Time start, Time end, const Resources& needed)
   changes_.push_back({end, needed});
 }
 
+const Timeline::Booking* Timeline::conflict(Time start, Time end, const Resources& needed) const {
+  for (auto booking = std::ranges::upper_bound(bookings_, start, {}, &Booking::start);
+       booking != bookings_.end() && booking->start < end; ++booking) {
+    if (!fits(needed, booking->spare)) {
+      return &*booking;
+    }
+  }
+  return nullptr;
+}
+
 void Timeline::sum_changes() {
   if (summed_changes_ == changes_.size()) {
     return;

@@ -63,17 +63,4 @@ class Timeline {
   std::vector<Step> lows_;         // the least spare so far, at each booking that lowers it
 };
 
-inline const Timeline::Booking* Timeline::conflict(Time start, Time end,
-                                                   const Resources& needed) const {
-  for (const Booking& booking : bookings_) {
-    if (booking.start >= end) {
-      break;
-    }
-    if (booking.start > start && !fits(needed, booking.spare)) {
-      return &booking;
-    }
-  }
-  return nullptr;
-}
-
 }  // namespace runorder

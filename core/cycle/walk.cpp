@@ -99,6 +99,8 @@ inline void Walk::fail(const Pick& pick, QueuePlan& queue, Reason reason) {
   if ((pick.is_overdue || top_jobs_.has_room(queue)) &&
       cycle_.alternatives.charged_row(pick.job) == no_job && top_jobs_.try_to_plan(pick, reason)) {
     charge(pick, queue);
+  } else if (pick.is_overdue && crossing(cycle_.input.jobs[pick.job], queue) != Reason::none) {
+    return;  // the calendar has no place for it: it would stay first, and stop the rest, for good
   }
   PoolState& pool = cycle_.pools[queue.pool];
   if (stops_pool(pool)) {

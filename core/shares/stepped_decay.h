@@ -14,6 +14,11 @@ class SteppedDecay {
   SteppedDecay(Time last_decay, Time now, Seconds period, double factor)
       : last_decay_(last_decay), period_(period), factor_(factor), steps_(steps_until(now)) {}
 
+  // As if usage had been decaying on time since the epoch, and the next step were just ahead.
+  static SteppedDecay of_all_time(Time now, Seconds period, double factor) {
+    return {period > 0 ? now % period - period : now, now, period, factor};
+  }
+
   bool is_due() const { return steps_ > 0; }
   Time new_last_decay() const { return last_decay_ + steps_ * period_; }
 

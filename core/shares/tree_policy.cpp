@@ -192,6 +192,11 @@ void TreePolicy::store_usage() {
     *last_decay_ -= span_.shift_back;
   }
   const SteppedDecay decay = decay_until(span_.until);
+  // The first cycle charges all the past that the host still knows, which must have faded too.
+  const SteppedDecay decay_of_runs =
+      last_decay_
+          ? decay
+          : SteppedDecay::of_all_time(span_.until, rules_.decay_seconds, rules_.decay_factor);
   apply_to_accounts(decay);
   if (decay.is_due()) {
     for (double& usage : opening_usages_) {
@@ -199,7 +204,7 @@ void TreePolicy::store_usage() {
     }
   }
   for (const Run& run : runs_) {
-    const double left = run.amount * decay.remaining_fraction(run.from, run.until);
+    const double left = run.amount * decay_of_runs.remaining_fraction(run.from, run.until);
     Account& account = accounts_[run.share];
     account.recorded = true;
     account.total += run.amount;

@@ -170,6 +170,32 @@ TEST(BackfillTest, JobsThatNoPeriodCanHoldTakeNoTopSlot) {
   EXPECT_EQ(cluster.reason("endless1"), "crosses_period");
 }
 
+TEST(BackfillTest, NorDoTheyCostALaterJobItsPlannedStart) {
+  Cluster cluster(R"(strict_ordering = true; backfill_depth = 1; backfill_prime = true;
+                     prime_hours = { weekday = "06:00-18:00"; };)",
+                  8);
+  for (int number = 1000; number > 0; --number) {
+    const std::string name = "L" + std::to_string(number);
+    cluster.add_queue(name);
+    cluster.add(name + "'", {.queue = name});
+    cluster.add(name, {.walltime = 60 * hour + number});
+  }
+  cluster.add("weekend", {.walltime = 60 * hour});
+  cluster.run();
+  EXPECT_EQ(cluster.top_jobs(), "weekend+" + std::to_string((4 * 24 + 8) * hour));
+}
+
+TEST(OverdueTest, OneThatNoPeriodCanHoldStopsNobody) {
+  Cluster cluster(R"(strict_ordering = true; max_wait_seconds = 7200; backfill_prime = true;
+                     prime_hours = { weekday = "06:00-18:00"; };)",
+                  8);
+  cluster.add("endless", {.user = "ann", .priority = -1}).submit_time -= 2 * hour;
+  cluster.add("short", {.user = "bob", .walltime = hour});
+  EXPECT_EQ(cluster.starts(), "short");
+  cluster.job("endless").walltime_seconds = 10 * hour;
+  EXPECT_EQ(cluster.starts(), "") << "tonight can hold it";
+}
+
 TEST(OverdueTest, GoesBeforeHigherQueuesAndGetsAPlannedStart) {
   Cluster cluster("by_queue = true; max_wait_seconds = 7200;", 8, {"low"});
   cluster.add_queue("high", 100);

@@ -201,6 +201,16 @@ TEST(TreePolicyTest, DecayIsTheSameInOneStepOrMany) {
   }
 }
 
+TEST(TreePolicyTest, TheFirstCycleDecaysThePastThatItIsShown) {
+  Cluster cluster(site_policy(tree), 9);
+  cluster.add_finished("old", {.user = "ann"}, cluster.now - 4 * hour, cluster.now - 3 * hour);
+  cluster.add_running("R", {.user = "bob"}, 2 * hour);
+  cluster.run();
+  EXPECT_DOUBLE_EQ(cluster.share("ann").usage, 3600.0 / 8);
+  EXPECT_DOUBLE_EQ(cluster.share("ann").total, 3600);
+  EXPECT_DOUBLE_EQ(cluster.share("bob").usage, 1800 + 3600);
+}
+
 TEST(TreePolicyTest, AUserWhoMovesTakesTheirUsageAlong) {
   Cluster cluster(site_policy(tree), 9);
   cluster.seeds = UsageSeeds{{{"ann", 10}, {"amy", 20}, {"bob", 5}}, cluster.now};
