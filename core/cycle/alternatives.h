@@ -20,6 +20,9 @@ class Alternatives {
     in_use_ = true;
   }
 
+  bool are_one_job(JobIndex row, JobIndex other) const {
+    return in_use_ && first_row_[row] == first_row_[other];
+  }
   bool has_started(JobIndex row) const { return in_use_ && marks_[first_row_[row]].started; }
   // The row for which the job was charged, or no_job.
   JobIndex charged_row(JobIndex row) const {

@@ -119,10 +119,10 @@ class Comparer {
       return {};
     }
     return Comparison{
-        fmt::format("the formula \"{}\" gives {} {} ({}) and this job {} ({}); higher goes first",
-                    rules_.formula->formula.text(), ahead_.name, keys.formula_value(ahead_.index),
-                    formula_inputs(ahead_), keys.formula_value(behind_.index),
-                    formula_inputs(behind_)),
+        fmt::format(
+            "the formula \"{}\" gives {} {:.15g} ({}) and this job {:.15g} ({}); higher goes first",
+            rules_.formula->formula.text(), ahead_.name, keys.formula_value(ahead_.index),
+            formula_inputs(ahead_), keys.formula_value(behind_.index), formula_inputs(behind_)),
         "a higher value of the formula"};
   }
 
@@ -139,7 +139,7 @@ class Comparer {
   Verdict by_share() const {
     if (ahead_.queue.policy != behind_.queue.policy) {
       return Comparison{fmt::format(
-          "{} and {} are under different fair-share policies: each policy puts its next job "
+          "{} and {} are not under the same fair-share policy: each side puts its next job "
           "forward, and of those {} came first by sort keys and submission",
           ahead_.queue_name, behind_.queue_name, ahead_.name)};
     }

@@ -7,13 +7,15 @@
 #include "core/explain/comparison.h"
 #include "core/explain/reason_text.h"
 #include "core/explain/wording.h"
+#include "core/text/printable.h"
 
 namespace runorder {
 namespace {
 
 bool was_in_lineup(const JobStanding& standing) {
-  return standing.position || standing.reason == Reason::not_reached ||
-         standing.reason >= Reason::never_fits;
+  return standing.reason != Reason::started_elsewhere &&
+         (standing.position || standing.reason == Reason::not_reached ||
+          standing.reason >= Reason::never_fits);
 }
 
 ShareId share_of(const CycleState& cycle, JobIndex job) {
@@ -48,7 +50,7 @@ void Explainer::replay_charges(std::uint32_t until_position) {
 }
 
 // The positions of the nearest earlier job of another lane, of another share, and of its own share:
-// each of them is ahead by a different rule.
+// each of them is ahead by a different rule. A job of another pool takes nothing from this one.
 std::vector<std::uint32_t> Explainer::rivals_of(JobIndex job, std::uint32_t before) const {
   enum Kind : std::uint8_t { other_lane, other_share, own_share, kinds };
   const QueuePlan& queue = cycle_.queue_of(job);
@@ -58,6 +60,9 @@ std::vector<std::uint32_t> Explainer::rivals_of(JobIndex job, std::uint32_t befo
   while (before-- > 0 && rivals.size() < kinds) {
     const JobIndex rival = cycle_.order[before];
     const QueuePlan& its_queue = cycle_.queue_of(rival);
+    if (its_queue.pool != queue.pool || cycle_.alternatives.are_one_job(job, rival)) {
+      continue;
+    }
     Kind kind = other_lane;
     if (its_queue.lane == queue.lane) {
       const bool is_own = its_queue.policy == queue.policy && share_of(cycle_, rival) == share;
@@ -77,7 +82,7 @@ std::string Explainer::place_line(const JobStanding& standing) const {
           ? fmt::format("{} of {} {}", *standing.position + 1, cycle_.order_count, verb)
           : fmt::format("not among the {} {}", wording::count(cycle_.order_count, "job"), verb);
   const auto [period, end] = cycle_.period;
-  return fmt::format("Place: {}, in {}{}.\n", place, wording::queue(cycle_, standing.job),
+  return fmt::format("Place: {}, in {}{}", place, wording::queue(cycle_, standing.job),
                      end == never
                          ? ""
                          : fmt::format(", under the rules of {} (until {})",
@@ -105,7 +110,7 @@ std::string Explainer::share_line(JobIndex job) {
     line += fmt::format(", and the lowest of the other waiting shares, {}, at {}",
                         policy->name_of(*lowest), policy->show_score(*lowest));
   }
-  return line + ".\n";
+  return line;
 }
 
 std::string Explainer::overdue_line(const JobStanding& standing) const {
@@ -117,45 +122,57 @@ std::string Explainer::overdue_line(const JobStanding& standing) const {
   const std::string start =
       fmt::format("Longest wait ({}): ", wording::duration(rules.max_wait_seconds));
   if (due > cycle_.input.now) {
-    return fmt::format("{}it will be overdue at {}.\n", start, wording::time(cycle_, due));
+    return fmt::format("{}it will be overdue at {}", start, wording::time(cycle_, due));
   }
-  return fmt::format(
-      "{}overdue since {}, {}.\n", start, wording::time(cycle_, due),
-      standing.is_overdue
-          ? "so it goes first, gets a planned start and may use the reserve"
-          : fmt::format(
-                "but its owner's running and older overdue jobs already take {}% of the pool",
-                rules.max_wait_user_percent));
+  std::string outcome = "so it goes first and may use the reserve";
+  if (!standing.is_overdue) {
+    outcome =
+        fmt::format("but its owner's running and older overdue jobs already take {}% of the pool",
+                    rules.max_wait_user_percent);
+  } else if (standing.planned_start) {
+    outcome = "so it goes first, gets a planned start and may use the reserve";
+  }
+  return fmt::format("{}overdue since {}, {}", start, wording::time(cycle_, due), outcome);
 }
 
 std::string Explainer::explain(JobIndex job) {
   const JobStanding standing = standings_.of(job);
-  std::string text = fmt::format("{}: {}.\n", wording::job(cycle_, job), describe(job));
-  std::string remedies = remedy(standing.reason);
+  std::string text;
+  // Names are their owners' choice, and must not be able to add a line.
+  const auto add_line = [&](const std::string& line) {
+    text += line.empty() ? "" : printable(line) + ".\n";
+  };
+  add_line(wording::job(cycle_, job) + ": " + describe(job));
+  std::string remedies = remedy(cycle_, standing);
 
   if (was_in_lineup(standing)) {
-    text += place_line(standing);
+    add_line(place_line(standing));
     std::uint32_t before = standing.position.value_or(cycle_.order_count);
     if (standing.reason == Reason::strict_order) {
       const JobIndex blocker = cycle_.blocker_of(cycle_.queue_of(job));
-      text += fmt::format("Blocked by {}: {}.\n", wording::job(cycle_, blocker), describe(blocker));
+      add_line(fmt::format("Blocked by {}: {}", wording::job(cycle_, blocker), describe(blocker)));
       before = standings_.of(blocker).position.value_or(0) + 1;
     }
     // A job that was sifted out as unable to start has no place to compare.
     const bool has_place = standing.position || !is_obstacle(cycle_.reasons[job]);
+    std::string for_a_place;
     for (const std::uint32_t position : rivals_of(job, has_place ? before : 0)) {
       replay_charges(position);
       const JobStanding rival = standings_.of(cycle_.order[position]);
       const Comparison comparison = compare(cycle_, rival, standing);
-      text += fmt::format("Behind {}: {}.\n", wording::job(cycle_, rival.job), comparison.rule);
-      if (!comparison.remedy.empty() && standing.reason != Reason::started) {
-        remedies += (remedies.empty() ? "" : "; for an earlier place, ") + comparison.remedy;
+      add_line(fmt::format("Behind {}: {}", wording::job(cycle_, rival.job), comparison.rule));
+      if (for_a_place.find(comparison.remedy) == std::string::npos) {
+        for_a_place += (for_a_place.empty() ? "" : ", or ") + comparison.remedy;
       }
     }
-    text += share_line(job) + overdue_line(standing);
+    if (!for_a_place.empty() && standing.reason != Reason::started) {
+      remedies += (remedies.empty() ? "" : "; for an earlier place, ") + for_a_place;
+    }
+    add_line(share_line(job));
+    add_line(overdue_line(standing));
   }
   if (!remedies.empty()) {
-    text += fmt::format("What would move it: {}.\n", remedies);
+    add_line("What would move it: " + remedies);
   }
   return text;
 }

@@ -21,6 +21,7 @@ class Sentences {
         now_(cycle.input.now) {}
 
   std::string reason() const;
+  std::string remedy() const;
 
  private:
   std::string queue() const { return wording::queue(cycle_, standing_.job); }
@@ -37,6 +38,10 @@ class Sentences {
   std::string crosses_period() const;
   std::string crosses_dedicated() const;
   std::string delays_top_job() const;
+  std::string strict_order() const;
+  const Timeline::Booking* first_delayed() const;
+  std::string longest_that_fits() const;
+  bool is_too_wide() const { return job_.ncpus + queue_.reserve_cpus > pool_.total.ncpus; }
 
   const CycleState& cycle_;
   const JobStanding& standing_;
@@ -115,11 +120,26 @@ std::string Sentences::reserve() const {
       queue_.policy->active_count() == 1
           ? "1 share is"
           : fmt::format("{} shares are", queue_.policy->active_count()));
-  if (job_.ncpus + queue_.reserve_cpus > pool_.total.ncpus) {
+  if (is_too_wide()) {
     return fmt::format("too wide ever to pass the reserve: needs {} of {}{}, and {}", job_.ncpus,
                        wording::count(pool_.total.ncpus, "CPU"), in_pool(), kept);
   }
   return fmt::format("{}, but {}", shortage(job_.ncpus, standing_.free.ncpus, "CPU"), kept);
+}
+
+// What was short at its turn is short still.
+const Timeline::Booking* Sentences::first_delayed() const {
+  Resources needed = pool_.needs_of(job_);
+  needed.ncpus += reserve_against(needed, queue_, standing_.is_overdue);
+  return pool_.timeline.conflict(now_, now_ + planned_seconds(job_), needed);
+}
+
+// Under every limit on its length, not just the one that it met first.
+std::string Sentences::longest_that_fits() const {
+  const Timeline::Booking* const delayed = first_delayed();
+  const bool delays_another = delayed != nullptr && delayed->job != standing_.job;
+  return wording::duration(std::min({queue_.longest_in_period, queue_.longest_by_dedicated_time,
+                                     delays_another ? delayed->start - now_ : never}));
 }
 
 std::string Sentences::crosses_period() const {
@@ -127,24 +147,31 @@ std::string Sentences::crosses_period() const {
   return fmt::format("{} it would run past the end of {} at {}{}; up to {} would fit", length(),
                      wording::period(cycle_.period.period), time(cycle_.period.end),
                      spill > 0 ? " by more than " + wording::duration(spill) : "",
-                     wording::duration(queue_.longest_in_period));
+                     longest_that_fits());
 }
 
 std::string Sentences::crosses_dedicated() const {
   return fmt::format("{} it would run past the {} of dedicated time at {}; up to {} would fit",
                      length(), queue_.hours.dedicated ? "end" : "start",
-                     time(now_ + queue_.longest_by_dedicated_time),
-                     wording::duration(queue_.longest_by_dedicated_time));
+                     time(now_ + queue_.longest_by_dedicated_time), longest_that_fits());
 }
 
 std::string Sentences::delays_top_job() const {
-  Resources needed = pool_.needs_of(job_);
-  needed.ncpus += reserve_against(needed, queue_, standing_.is_overdue);
-  // What was short at its turn is short still. If the job is now planned itself, that comes later.
-  const auto& booking = *pool_.timeline.conflict(now_, now_ + planned_seconds(job_), needed);
+  // If the job is now planned itself, that comes later.
+  const Timeline::Booking& booking = *first_delayed();
   return fmt::format("{} it would delay {}, which is planned to start at {}; up to {} would fit",
                      length(), wording::job(cycle_, booking.job), time(booking.start),
-                     wording::duration(booking.start - now_));
+                     longest_that_fits());
+}
+
+std::string Sentences::strict_order() const {
+  const JobIndex blocker = cycle_.blocker_of(queue_);
+  if (cycle_.alternatives.has_started(blocker)) {
+    return fmt::format(
+        "behind {} until it has started in another of its queues, under strict ordering",
+        wording::job(cycle_, blocker));
+  }
+  return "behind " + wording::job(cycle_, blocker) + ", which cannot start, under strict ordering";
 }
 
 std::string Sentences::reason() const {
@@ -191,8 +218,7 @@ std::string Sentences::reason() const {
     case Reason::delays_top_job:
       return delays_top_job();
     case Reason::strict_order:
-      return "behind " + wording::job(cycle_, cycle_.blocker_of(queue_)) +
-             ", which cannot start, under strict ordering";
+      return strict_order();
     case Reason::rejected:
       return "its turn came, but the host rejected it";
     case Reason::no_place:
@@ -206,33 +232,15 @@ std::string Sentences::reason() const {
   return "starts in another of its queues";
 }
 
-}  // namespace
-
-std::string reason_sentence(const CycleState& cycle, const JobStanding& standing) {
-  if (standing.reason == Reason::malformed) {
-    return "set aside as malformed: " +
-           job_fault(cycle.input.jobs[standing.job], cycle.input.queues.size(), cycle.name_count);
-  }
-  std::string sentence = Sentences(cycle, standing).reason();
-  if (!standing.planned_start) {
-    return sentence;
-  }
-  const bool waits_for_endless_job =
-      *standing.planned_start - cycle.input.now > endless_seconds / 2;
-  return sentence + "; planned to start at " + wording::time(cycle, *standing.planned_start) +
-         (waits_for_endless_job ? " (a job with no walltime is planned to last five years)" : "");
-}
-
-const char* remedy(Reason reason) {
-  switch (reason) {
+std::string Sentences::remedy() const {
+  switch (standing_.reason) {
     case Reason::none:
     case Reason::started:
     case Reason::started_elsewhere:
     case Reason::not_reached:
     case Reason::check_limit:
-      break;
     case Reason::malformed:
-      return "correct that value and submit it again";
+      break;
     case Reason::held:
       return "release the hold";
     case Reason::blocked_by_host:
@@ -256,15 +264,39 @@ const char* remedy(Reason reason) {
     case Reason::needs_gpus:
       return "wait for running jobs to end, or ask for no more than is free";
     case Reason::reserve:
-      return "ask for fewer CPUs, or wait for jobs to end or for more shares to become active";
+      return is_too_wide() ? "ask for fewer CPUs, or wait for more shares to become active"
+                           : "ask for fewer CPUs, or wait for jobs to end or for more shares to "
+                             "become active";
     case Reason::crosses_period:
     case Reason::crosses_dedicated:
     case Reason::delays_top_job:
-      return "ask for a shorter walltime";
+      return "ask for a walltime of at most " + longest_that_fits();
     case Reason::strict_order:
       return "the job that blocks it starts, or is held or removed";
   }
   return "";
+}
+
+}  // namespace
+
+std::string reason_sentence(const CycleState& cycle, const JobStanding& standing) {
+  if (standing.reason == Reason::malformed) {
+    return "set aside as malformed: " +
+           job_fault(cycle.input.jobs[standing.job], cycle.input.queues.size(), cycle.name_count);
+  }
+  std::string sentence = Sentences(cycle, standing).reason();
+  if (!standing.planned_start) {
+    return sentence;
+  }
+  const bool waits_for_endless_job =
+      *standing.planned_start - cycle.input.now > endless_seconds / 2;
+  return sentence + "; planned to start at " + wording::time(cycle, *standing.planned_start) +
+         (waits_for_endless_job ? " (a job with no walltime is planned to last five years)" : "");
+}
+
+std::string remedy(const CycleState& cycle, const JobStanding& standing) {
+  return standing.reason == Reason::malformed ? "correct that value and submit it again"
+                                              : Sentences(cycle, standing).remedy();
 }
 
 }  // namespace runorder

@@ -9,6 +9,6 @@ namespace runorder {
 // Why the job waits, with the figures, in one sentence.
 std::string reason_sentence(const CycleState& cycle, const JobStanding& standing);
 // What its owner or an administrator can do about that; empty if the job does not wait.
-const char* remedy(Reason reason);
+std::string remedy(const CycleState& cycle, const JobStanding& standing);
 
 }  // namespace runorder

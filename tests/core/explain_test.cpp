@@ -1,0 +1,92 @@
+#include <gtest/gtest.h>
+
+#include "tests/core/cluster.h"
+
+namespace runorder::test_support {
+namespace {
+
+const std::string office_hours =
+    R"(backfill_prime = true; prime_hours = { weekday = "06:00-18:00"; };)";
+
+void add_second_pool(Cluster& cluster) {
+  cluster.pools.push_back({.ncpus = 8});
+  cluster.queues[1].pool = 1;
+}
+
+TEST(ExplainTest, TheWalltimeThatItOffersDoesStartTheJob) {
+  Cluster cluster(office_hours + R"(strict_ordering = true; backfill_depth = 1;
+      dedicated_windows = ({ start = "2027-01-04 13:00"; end = "2027-01-04 14:00"; });)",
+                  8);
+  cluster.add_running("R", {.ncpus = 4, .walltime = hour});
+  cluster.add("J", {.walltime = 100 * hour});
+  cluster.run();
+  EXPECT_MENTIONS(cluster.describe("J"), "up to 3 h would fit");
+
+  cluster.add("top", {.ncpus = 8, .walltime = hour, .priority = 1});
+  cluster.run();
+  EXPECT_MENTIONS(cluster.explain("J"), "ask for a walltime of at most 1 h;");
+  cluster.job("J").walltime_seconds = hour;
+  EXPECT_EQ(cluster.starts(), "J");
+}
+
+TEST(ExplainTest, ANameCannotAddALine) {
+  Cluster cluster(R"(fair_share = "p"; policies = ({ name = "p"; });)", 1);
+  cluster.add("first\nPlace: 1", {.user = "eve\nShare: x"});
+  cluster.add("J", {.user = "ann"});
+  cluster.run();
+  const std::string text = cluster.explain("J");
+  EXPECT_MENTIONS(text, "Behind first\\x0aPlace: 1: ");
+  EXPECT_EQ(std::ranges::count(text, '\n'), 5) << text;
+}
+
+TEST(ExplainTest, AJobOfAnotherPoolIsNoRival) {
+  Cluster cluster("", 1, {"cpu", "gpu"});
+  add_second_pool(cluster);
+  cluster.add("C1");
+  cluster.add("G1", {.queue = "gpu"});
+  cluster.add("C2");
+  cluster.run();
+  EXPECT_MENTIONS(cluster.explain("C2"), "Behind C1: ");
+}
+
+TEST(ExplainTest, AJobInTwoQueuesIsNotBehindItself) {
+  Cluster cluster("strict_ordering = true;", 4, {"Q1", "Q2"});
+  add_second_pool(cluster);
+  cluster.add_running("R", {.ncpus = 2});
+  cluster.add("M", {.ncpus = 4});
+  cluster.add("M'", {.queue = "Q2", .ncpus = 4}).flags = Job::alternative;
+  cluster.add("J");
+  EXPECT_EQ(cluster.starts(), "M'");
+  EXPECT_EQ(cluster.describe("J"),
+            "behind M until it has started in another of its queues, under strict ordering");
+
+  Cluster full("", 0, {"Q1", "Q2"});
+  full.add("M");
+  full.add("M'", {.queue = "Q2"}).flags = Job::alternative;
+  full.run();
+  EXPECT_EQ(full.explain("M'").find("Behind"), std::string::npos);
+}
+
+TEST(ExplainTest, GivesEachRemedyOnceAndNoRoundingNoise) {
+  Cluster cluster(R"(formula = "priority * 0.1"; fair_share = "p"; policies = ({ name = "p"; });)",
+                  2);
+  cluster.add("a1", {.user = "ann", .priority = 9});
+  cluster.add("b1", {.user = "bob", .priority = 7});
+  cluster.add("a2", {.user = "ann", .priority = 3});
+  cluster.run();
+  const std::string text = cluster.explain("a2");
+  EXPECT_MENTIONS(text, "gives b1 0.7 (priority = 7) and this job 0.3 (");
+  EXPECT_MENTIONS(text, "is free; for an earlier place, a higher value of the formula.\n");
+}
+
+TEST(ExplainTest, PromisesAPlannedStartOnlyIfThereIsOne) {
+  Cluster cluster(office_hours + "max_wait_seconds = 60;", 8);
+  cluster.add("endless", {.user = "ann"});
+  cluster.add("night", {.user = "bob", .walltime = 10 * hour});
+  cluster.run();
+  EXPECT_MENTIONS(cluster.explain("endless"), "so it goes first and may use the reserve");
+  EXPECT_MENTIONS(cluster.explain("night"), "gets a planned start");
+}
+
+}  // namespace
+}  // namespace runorder::test_support
