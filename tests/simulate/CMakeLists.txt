@@ -7,3 +7,5 @@ add_dependencies(simulate_fixture runorder_command)
 runorder_add_test(simulate_test
   SOURCES command_test.cpp replay_test.cpp trace_test.cpp
   LIBRARIES simulate_fixture nlohmann_json::nlohmann_json)
+runorder_add_test(simulate_policy_test
+  SOURCES policy_test.cpp LIBRARIES simulate_fixture LABELS optimised)
