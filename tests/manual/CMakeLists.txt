@@ -1,0 +1,2 @@
+runorder_add_test(manual_test LIBRARIES runorder_test_support)
+add_dependencies(manual_test runorder_command)
