@@ -64,7 +64,7 @@ void print_jobs(const Habits& habits, Seconds length, Dice& dice, std::size_t& i
   }
 }
 
-void run(const Arguments& arguments, std::ostream& out) {
+void print_sample(const Arguments& arguments, std::ostream& out) {
   const Seconds length = arguments.integer("days", 1, 10'000).value_or(28) * day;
   Dice dice(static_cast<std::uint64_t>(arguments.integer("seed", 0, INT64_MAX).value_or(1)));
   std::size_t id = 0;
@@ -84,7 +84,7 @@ Command sample_trace_command() {
       .example = "runorder sample-trace | runorder simulate --config fair.conf --cpus 256 -",
       .options = {{"days", "N", "Its length (default 28)"},
                   {"seed", "N", "Another number gives other jobs (default 1)"}},
-      .run = simulate::run,
+      .run = simulate::print_sample,
   };
 }
 

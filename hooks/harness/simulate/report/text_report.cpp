@@ -8,7 +8,7 @@
 namespace runorder::harness::simulate {
 namespace {
 
-constexpr std::size_t most_groups = 10;
+constexpr std::size_t most_groups_printed = 10;
 
 void print(const FigureTable& figures, std::ostream& out) {
   std::vector<Column> columns;
@@ -29,7 +29,7 @@ void write_text(const Report& report, std::ostream& out) {
   for (const std::string& line : caveats(report)) out << printable(line) << '\n';
   out << '\n';
   print(overview_table(report), out);
-  for (const FigureTable& table : group_tables(report, most_groups)) {
+  for (const FigureTable& table : group_tables(report, most_groups_printed)) {
     out << '\n' << table.title << '\n';
     print(table, out);
   }
