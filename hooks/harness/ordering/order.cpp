@@ -119,7 +119,7 @@ void print_tables(const CycleReport& report, const SiteClock& clock, std::ostrea
 }
 
 void order(const Arguments& arguments, std::ostream& out) {
-  const bool saves = arguments.has("state");
+  const bool saves = arguments.has("state") && !arguments.has("dry-run");
   host::Instance instance = open_instance(arguments, saves ? 0 : RUNORDER_OPEN_READ_ONLY);
   const CycleReport report(arguments, instance);
   if (arguments.has("json")) {
@@ -142,6 +142,7 @@ Command order_command() {
       .options = {config_option(),
                   {"state", "DB",
                    "The usage ledger to read and update; without it nothing is written"},
+                  {"dry-run", "", "Only read the ledger, as for one that a scheduler is using"},
                   rank_option(),
                   json_option(),
                   plugin_option()},

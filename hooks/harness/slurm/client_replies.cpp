@@ -60,7 +60,12 @@ ClientReplies ask_slurm() {
   std::random_device random;
   replies.separator = "|" + std::to_string(random()) + "|";
   std::string format = "--Format=";
-  for (const char* name : squeue_names) {
+  // Slurm 26.05 moved exclusive use to a field of its own.
+  const bool has_exclusive =
+      slurm_text::leading_integer(slurm_text::setting_of(replies.config, "SLURM_VERSION")) >= 26;
+  if (has_exclusive) replies.whole_nodes = "NODE";
+  for (std::string_view name : squeue_names) {
+    if (has_exclusive && name == "OverSubscribe") name = "Exclusive";
     format.append(format.ends_with('=') ? "" : ",").append(name).append(":" + replies.separator);
   }
   replies.jobs = ask(

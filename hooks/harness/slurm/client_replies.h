@@ -24,7 +24,7 @@ enum class JobField : std::uint8_t {
   nodes,
   node_list,
   resources,
-  oversubscribe,
+  exclusive,
   time_limit,
   submit_time,
   eligible_time,
@@ -45,6 +45,7 @@ struct ClientReplies {
   std::string qos;         // NAME|PRIORITY|USAGE_FACTOR, one a line
   std::string jobs;        // each JobField of each job, followed by `separator`
   std::string separator;
+  std::string_view whole_nodes = "NO";  // the JobField::exclusive of a job that takes them
 };
 
 // These run the clients that are on the PATH, and throw if one fails.

@@ -49,6 +49,7 @@ class QueueReader {
   QueueReader(const ClientReplies& replies, Accounts accounts, Snapshot& snapshot)
       : snapshot_(snapshot),
         partitions_(add_live_partitions(replies, snapshot)),
+        whole_nodes_(replies.whole_nodes),
         runs_our_plugin_(setting_of(replies.config, "PriorityType") == "priority/runorder"),
         vouches_(accounts == Accounts::vouched ||
                  setting_of(replies.config, "AccountingStorageType").ends_with("slurmdbd")) {
@@ -119,7 +120,7 @@ class QueueReader {
 
   slurm::Request request_of(const JobLine& job, std::uint32_t queue) {
     slurm::Resources resources = resources_of(job, queue);
-    if (job[JobField::oversubscribe] == "NO") {
+    if (job[JobField::exclusive] == whole_nodes_) {
       const std::int64_t whole =
           job.integer(JobField::nodes) * partitions_[queue].most_cpus_per_node;
       const auto cpus =
@@ -181,6 +182,7 @@ class QueueReader {
 
   Snapshot& snapshot_;
   std::vector<LivePartition> partitions_;
+  std::string_view whole_nodes_;
   bool runs_our_plugin_;
   bool vouches_;
   std::map<std::string_view, Qos> qos_;

@@ -24,6 +24,14 @@ bool is_splittable(const job_record_t& job) {
          job.array_recs->task_cnt > 1 && job.array_task_id == NO_VAL;
 }
 
+// The record may have been freed since, which does a prefetch no harm.
+[[gnu::always_inline]] inline void prefetch_for_update(const JobUpdate& update) {
+  const auto* job = static_cast<const job_record_t*>(update.address);
+  prefetch(&job->job_id, &job->job_state, &job->details, &job->het_job_list, &job->part_ptr_list,
+           &job->priority);
+  if (update.writes_hold) prefetch(&job->system_comment);
+}
+
 void update_record(job_record_t& job, const JobUpdate& update, const Plan& plan) {
   const std::span<const std::uint32_t> priorities = plan.priorities_of(update);
   if (!priorities.empty() && job.priority != 0 && job.direct_set_prio == 0) {
@@ -33,6 +41,7 @@ void update_record(job_record_t& job, const JobUpdate& update, const Plan& plan)
       set_priorities(job, priorities);
     }
   }
+  if (!update.writes_hold) return;
   if (update.hold.empty()) {
     let_go(job);
   } else {
@@ -61,12 +70,15 @@ void hold_back(job_record_t& job, std::string_view why, std::int64_t lapses,
   time_t& begin_time = job.details->begin_time;
   const std::string_view comment = view_of(job.system_comment);
   const std::optional<HoldNote> old = read_hold_note(comment);
-  const std::int64_t own_begin = old && old->holds(begin_time) ? old->own_begin : begin_time;
+  const bool is_held = old && old->holds(begin_time);
+  const std::int64_t own_begin = is_held ? old->own_begin : begin_time;
   if (own_begin > latest_own_begin) {
     let_go(job);
     return;
   }
-  replace_text(job.system_comment, with_hold_note(comment, {why, lapses, own_begin}));
+  if (!is_held || old->why != why || !renew_in_place(job.system_comment, *old, lapses)) {
+    replace_text(job.system_comment, with_hold_note(comment, {why, lapses, own_begin}));
+  }
   begin_time = lapses;
 }
 
@@ -91,9 +103,26 @@ void set_priority_everywhere(job_record_t& job, std::uint32_t priority) {
 }
 
 void carry_out(const Plan& plan, const std::unordered_set<std::uint32_t>& changed_jobs) {
-  for (const JobUpdate& update : plan.updates) {
-    if (changed_jobs.contains(update.job_id)) continue;
-    if (job_record_t* job = find_job_record(update.job_id)) update_job(*job, update, plan);
+  // Waiting for memory would take most of the time, so the jobs are found a batch ahead. Splitting
+  // gives an array's id to a new record, so a batch ends there.
+  constexpr std::size_t kBatch = 16;
+  std::array<job_record_t*, kBatch> jobs{};
+  for (std::span<const JobUpdate> rest = plan.updates; !rest.empty();) {
+    std::size_t count = 0;
+    while (count < std::min(kBatch, rest.size()) && (count == 0 || !rest[count - 1].splits_task)) {
+      const JobUpdate& update = rest[count];
+      if (count + kBatch < rest.size()) prefetch_for_update(rest[count + kBatch]);
+      job_record_t* job =
+          changed_jobs.contains(update.job_id) ? nullptr : find_job_record(update.job_id);
+      if (job != nullptr && update.writes_hold && job->details != nullptr) {
+        prefetch(&job->details->begin_time, job->system_comment);
+      }
+      jobs[count++] = job;
+    }
+    for (std::size_t index = 0; index < count; ++index) {
+      if (jobs[index] != nullptr) update_job(*jobs[index], rest[index], plan);
+    }
+    rest = rest.subspan(count);
   }
 }
 

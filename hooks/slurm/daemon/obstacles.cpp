@@ -1,15 +1,17 @@
 #include "hooks/slurm/daemon/obstacles.h"
 
-#include <boost/container_hash/hash.hpp>
 #include <vector>
 
 #include "hooks/slurm/daemon/slurm_tools.h"
+#include "hooks/slurm/model/bands.h"
 
 namespace runorder::slurm {
 namespace {
 
 // Past this many kinds of job in a pass, Slurm finds the limit itself once the job's turn comes.
 constexpr std::size_t kMostLimitTests = 2000;
+// A job further back can keep nobody waiting yet, so it only shares the findings about its kind.
+constexpr std::uint32_t kFrontJobs = 64;
 
 // False for the reasons that mean no obstacle, or one that we test for ourselves.
 bool shows_an_obstacle(const job_record_t& job) {
@@ -79,12 +81,20 @@ Obstacle ObstacleFinder::find(job_record_t& job, const WaitingJob& waiting,
 
 bool ObstacleFinder::is_at_a_limit(const job_record_t& job, const part_record_t& partition,
                                    const Resources& resources) {
-  if (job.assoc_ptr == nullptr) return false;
-  std::size_t kind = boost::hash_range(job.tres_req_cnt, job.tres_req_cnt + slurmctld_tres_cnt);
-  boost::hash_combine(kind, std::tuple(job.assoc_ptr, job.qos_ptr, &partition, job.time_limit,
-                                       job.time_min, job.limit_set.time, resources.ncpus));
+  const bool may_test = !is_far_back(job.priority, kFrontJobs) && tested_.size() < kMostLimitTests;
+  if (job.assoc_ptr == nullptr || !(may_test || has_found_a_limit_)) return false;
+  // A sum of products, which the processor works out side by side.
+  std::uint64_t kind = 0;
+  std::uint64_t factor = 1;
+  const auto mix = [&](std::uint64_t value) { kind += value * (factor *= 0x9e3779b97f4a7c15); };
+  for (const std::uint64_t count : std::span(job.tres_req_cnt, slurmctld_tres_cnt)) mix(count);
+  for (const std::uint32_t value :
+       {job.assoc_id, job.qos_id, resources.queue, job.time_limit, job.time_min,
+        std::uint32_t{job.limit_set.time}, static_cast<std::uint32_t>(resources.ncpus)}) {
+    mix(value);
+  }
   if (const auto known = tested_.find(kind); known != tested_.end()) return known->second;
-  if (tested_.size() == kMostLimitTests) return false;
+  if (!may_test) return false;
 
   // Slurm's tests write their finding into the job, so they get a copy.
   job_record_t copy = job;
@@ -100,7 +110,9 @@ bool ObstacleFinder::is_at_a_limit(const job_record_t& job, const part_record_t&
                        acct_policy_job_runnable_post_select(&copy, counts.data(), false);
   release(copy.state_desc);
   // With no nodes counted, a lower limit on nodes would never be met.
-  return tested_[kind] = !may_run && copy.state_reason != WAIT_QOS_MIN_NODE;
+  const bool is_limited = !may_run && copy.state_reason != WAIT_QOS_MIN_NODE;
+  has_found_a_limit_ = has_found_a_limit_ || is_limited;
+  return tested_[kind] = is_limited;
 }
 
 }  // namespace runorder::slurm

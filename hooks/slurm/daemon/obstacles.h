@@ -25,7 +25,8 @@ class ObstacleFinder {
 
   std::int64_t now_;
   bool tests_limits_;
-  std::unordered_map<std::size_t, bool> tested_;  // by a hash of all that the limits depend on
+  bool has_found_a_limit_ = false;
+  std::unordered_map<std::uint64_t, bool> tested_;  // by a hash of all that the limits depend on
 };
 
 }  // namespace runorder::slurm

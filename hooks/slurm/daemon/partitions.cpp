@@ -135,10 +135,9 @@ Resources Partitions::from_counts(const std::uint64_t* counts, const Partition& 
 Resources Partitions::requested(const job_record_t& job, const Partition& partition) {
   const JobDetails& details = *job.details;
   const part_record_t& record = *partition.record;
-  counts_.assign(job.tres_req_cnt, job.tres_req_cnt + slurmctld_tres_cnt);
 
   // Slurm hands out whole nodes or whole cores, and so often more than the job asks for.
-  std::uint64_t cpus = std::max<std::uint64_t>(counts_[TRES_ARRAY_CPU], details.min_cpus);
+  std::uint64_t cpus = std::max<std::uint64_t>(job.tres_req_cnt[TRES_ARRAY_CPU], details.min_cpus);
   if (allocates_whole_nodes_ || record.max_share == 0 ||
       (details.whole_node & WHOLE_NODE_REQUIRED) != 0) {
     const std::uint64_t whole = std::uint64_t{details.min_nodes} * record.max_cpu_cnt;
@@ -150,20 +149,22 @@ Resources Partitions::requested(const job_record_t& job, const Partition& partit
     const std::uint64_t threads = std::max(1U, record.max_cpu_cnt / record.max_core_cnt);
     cpus = (cpus + threads - 1) / threads * threads;
   }
-  counts_[TRES_ARRAY_CPU] = cpus;
 
-  Resources resources = from_counts(counts_.data(), partition);
+  Resources resources = from_counts(job.tres_req_cnt, partition);
+  resources.ncpus = static_cast<std::int32_t>(amount(cpus));
   resources.walltime_seconds = walltime_of(job, record);
-  resources.billing = billing_of(counts_.data(), record) * usage_factor_of(job);
+  resources.billing = billing_of(job.tres_req_cnt, cpus, record) * usage_factor_of(job);
   return resources;
 }
 
-double Partitions::billing_of(const std::uint64_t* counts, const part_record_t& partition) {
-  if (partition.billing_weights == nullptr) return static_cast<double>(counts[TRES_ARRAY_CPU]);
-  const std::span all(counts, static_cast<std::size_t>(slurmctld_tres_cnt));
-  if (&partition != billed_partition_ || !std::ranges::equal(all, billed_counts_)) {
+double Partitions::billing_of(const std::uint64_t* counts, std::uint64_t cpus,
+                              const part_record_t& partition) {
+  if (partition.billing_weights == nullptr) return static_cast<double>(cpus);
+  counts_.assign(counts, counts + slurmctld_tres_cnt);
+  counts_[TRES_ARRAY_CPU] = cpus;
+  if (&partition != billed_partition_ || counts_ != billed_counts_) {
     billed_partition_ = &partition;
-    billed_counts_.assign(all.begin(), all.end());
+    billed_counts_ = counts_;
     billing_ = assoc_mgr_tres_weighted(billed_counts_.data(), partition.billing_weights,
                                        slurm_conf.priority_flags, false);
   }

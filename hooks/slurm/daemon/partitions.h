@@ -35,7 +35,8 @@ class Partitions {
  private:
   void add_pools(const std::vector<std::uint32_t>& pool_of_queue);
   Resources from_counts(const std::uint64_t* counts, const Partition& partition) const;
-  double billing_of(const std::uint64_t* counts, const part_record_t& partition);
+  double billing_of(const std::uint64_t* counts, std::uint64_t cpus,
+                    const part_record_t& partition);
 
   QueueImage& image_;
   std::vector<Partition> partitions_;

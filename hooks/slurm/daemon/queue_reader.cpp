@@ -1,14 +1,16 @@
 #include "hooks/slurm/daemon/queue_reader.h"
 
 #include <algorithm>
+#include <array>
 #include <boost/container_hash/hash.hpp>
-#include <cstring>
 #include <unordered_map>
+#include <utility>
 
 #include "hooks/slurm/daemon/job_changes.h"
 #include "hooks/slurm/daemon/obstacles.h"
 #include "hooks/slurm/daemon/partitions.h"
 #include "hooks/slurm/daemon/slurm_tools.h"
+#include "hooks/slurm/model/bands.h"
 #include "hooks/slurm/model/hold_note.h"
 #include "hooks/slurm/model/plan.h"
 
@@ -16,27 +18,30 @@ namespace runorder::slurm {
 namespace {
 
 // The walk is bound by cache misses: a record is a kilobyte, and points at several more blocks.
-constexpr std::size_t kRecordsAhead = 12;
-constexpr std::size_t kBlocksAhead = 6;
-constexpr std::size_t kCacheLine = 64;
+constexpr std::size_t kRecordsAhead = 8;
+constexpr std::size_t kBlocksAhead = 4;
 
-template <typename Record>
-void prefetch_whole(const Record* record) {
-  const auto* bytes = reinterpret_cast<const char*>(record);
-  for (std::size_t offset = 0; offset < sizeof(Record); offset += kCacheLine) {
-    __builtin_prefetch(bytes + offset);
-  }
+[[gnu::always_inline]] inline void prefetch_record(const job_record_t& job) {
+  prefetch(&job.array_job_id, &job.assoc_ptr, &job.details, &job.group_id, &job.het_job_list,
+           &job.job_state, &job.license_list, &job.part_ptr_list, &job.part_ptr, &job.priority,
+           &job.qos_ptr, &job.resv_name, &job.state_reason, &job.system_comment, &job.time_limit,
+           &job.tres_req_cnt, &job.user_id);
 }
 
-void prefetch_blocks(const job_record_t& job) {
-  if (!IS_JOB_PENDING((&job)) || job.details == nullptr) return;
-  prefetch_whole(job.details);
-  __builtin_prefetch(job.tres_req_cnt);
-  __builtin_prefetch(job.account);
-  __builtin_prefetch(job.system_comment);
+[[gnu::always_inline]] inline void prefetch_blocks(const job_record_t& job) {
+  const JobDetails* details = job.details;
+  if (!IS_JOB_PENDING((&job)) || details == nullptr) return;
+  prefetch(&details->begin_time, &details->dependency, &details->min_cpus, &details->nice,
+           &details->req_node_bitmap, &details->submit_time, &details->whole_node,
+           job.tres_req_cnt);
+  if (job.assoc_ptr == nullptr) prefetch(job.account);
+  if (job.system_comment != nullptr) prefetch(job.system_comment, job.system_comment + 63);
 }
 
 std::uint64_t layout_of(const job_record_t& job, std::uint32_t array_id) {
+  // A job far back counts as a kind of its own, which spares reading the rest of its details.
+  constexpr std::uint32_t kMostReleasedTogether = 500;
+  if (is_far_back(job.priority, kMostReleasedTogether)) return array_id;
   const JobDetails& details = *job.details;
   const bool is_choosy = details.features != nullptr || details.req_nodes != nullptr ||
                          details.exc_nodes != nullptr || details.contiguous != 0 ||
@@ -63,6 +68,7 @@ class QueueReader {
       : instance_(instance),
         image_(image),
         ended_since_(ended_since),
+        is_strict_(rules.strict_ordering == 1),
         partitions_(instance, image),
         obstacles_(image.now, rules.may_hold_back != 0) {}
 
@@ -78,9 +84,16 @@ class QueueReader {
 
  private:
   Owner owner_of(const job_record_t& job) {
-    const bool vouched = (accounting_enforce & ACCOUNTING_ENFORCE_ASSOCS) != 0 ||
-                         (job.assoc_ptr != nullptr && job.assoc_ptr->user != nullptr &&
-                          view_of(job.assoc_ptr->acct) == view_of(job.account));
+    if (job.assoc_ptr != nullptr && (accounting_enforce & ACCOUNTING_ENFORCE_ASSOCS) != 0) {
+      auto& [assoc_id, account] = accounts_[job.assoc_id % accounts_.size()];
+      if (assoc_id != job.assoc_id || account == 0) {
+        assoc_id = job.assoc_id;
+        account = account_of(job);
+      }
+      return {job.user_id, job.group_id, account, true};
+    }
+    const bool vouched = job.assoc_ptr != nullptr && job.assoc_ptr->user != nullptr &&
+                         view_of(job.assoc_ptr->acct) == view_of(job.account);
     return {job.user_id, job.group_id, account_of(job), vouched};
   }
 
@@ -104,11 +117,12 @@ class QueueReader {
         .nice = static_cast<std::int32_t>(details.nice - NICE_OFFSET),
         .submit_time = details.submit_time,
         .own_begin = details.begin_time,
+        .address = &job,
         .restart_count = job.restart_cnt,
         .held = job.priority == 0,
         .priority_is_set = job.direct_set_prio != 0,
     };
-    waiting.layout = layout_of(job, waiting.array_id);
+    if (is_strict_) waiting.layout = layout_of(job, waiting.array_id);
     if (job.array_job_id != 0) waiting.array_room = array_room_of(job);
     if (job.array_recs != nullptr && job.array_task_id == NO_VAL) {
       waiting.task_count = std::max(1U, job.array_recs->task_cnt);
@@ -191,6 +205,8 @@ class QueueReader {
   host::Instance& instance_;
   QueueImage& image_;
   std::int64_t ended_since_;
+  bool is_strict_;
+  std::array<std::pair<std::uint32_t, runorder_name>, 1024> accounts_{};  // by association
   Partitions partitions_;
   ObstacleFinder obstacles_;
 };
@@ -230,16 +246,18 @@ void read_queue(host::Instance& instance, const runorder_rules& rules, std::int6
   image.runs.clear();
   image.stale_notes.clear();
 
-  std::vector<job_record_t*> jobs;
-  jobs.reserve(list_count(job_list));
-  for_each<job_record_t>(job_list, [&](job_record_t& job) { jobs.push_back(&job); });
-
+  // Each job is read some steps after the list has given it.
   QueueReader reader(instance, rules, ended_since, image);
-  for (std::size_t index = 0; index < jobs.size(); ++index) {
-    if (index + kRecordsAhead < jobs.size()) prefetch_whole(jobs[index + kRecordsAhead]);
-    if (index + kBlocksAhead < jobs.size()) prefetch_blocks(*jobs[index + kBlocksAhead]);
-    reader.read(*jobs[index]);
-  }
+  std::array<job_record_t*, kRecordsAhead> coming{};
+  std::size_t step = 0;
+  const auto advance = [&](job_record_t* next) {
+    if (next != nullptr) prefetch_record(*next);
+    if (const job_record_t* near = coming[(step + kBlocksAhead) % kRecordsAhead])
+      prefetch_blocks(*near);
+    if (job_record_t* due = std::exchange(coming[step++ % kRecordsAhead], next)) reader.read(*due);
+  };
+  for_each<job_record_t>(job_list, [&](job_record_t& job) { advance(&job); });
+  for (std::size_t left = 0; left < kRecordsAhead; ++left) advance(nullptr);
 }
 
 SlurmSettings read_settings(const QueueImage& image) {

@@ -27,6 +27,12 @@ void release(Item*& memory) {
 
 inline std::string_view view_of(const char* text) { return text == nullptr ? "" : text; }
 
+// Forced inline, or GCC takes the call for one without effect and drops it.
+template <typename... Items>
+[[gnu::always_inline]] inline void prefetch(const Items*... items) {
+  (__builtin_prefetch(items), ...);
+}
+
 // An empty text becomes null.
 inline void replace_text(char*& field, std::string_view text) {
   char* copy = text.empty() ? nullptr : allocate<char>(text.size() + 1);

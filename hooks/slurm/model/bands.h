@@ -25,6 +25,12 @@ constexpr Band leading_band(const runorder_rules& rules) {
   return rules.strict_ordering == 0 ? kLowBand : kHighBand;
 }
 
+// Whether the last pass ranked a job of this priority behind at least that many others.
+constexpr bool is_far_back(std::uint32_t priority, std::uint32_t others) {
+  const Band band = priority >= kHighBand.bottom ? kHighBand : kLowBand;
+  return priority > band.bottom && priority <= band.at(others);
+}
+
 // For a job that no pass has ranked yet.
 constexpr std::uint32_t unranked_priority(const runorder_rules& rules) {
   return rules.strict_ordering == RUNORDER_UNSET ? kHighBand.bottom : kLowBand.bottom;

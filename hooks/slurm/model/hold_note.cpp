@@ -51,4 +51,15 @@ std::string with_hold_note(std::string_view comment, const HoldNote& note) {
   return text;
 }
 
+bool renew_in_place(char* comment, const HoldNote& note, std::int64_t lapses) {
+  constexpr std::int64_t kDigits = 10;
+  const auto fills_the_room = [](std::int64_t time) {
+    return time >= 1'000'000'000 && time < 10'000'000'000;
+  };
+  if (!fills_the_room(note.lapses) || !fills_the_room(lapses)) return false;
+  char* digits = comment + kStart.size() + note.why.size() + kBeforeLapse.size();
+  std::to_chars(digits, digits + kDigits, lapses);
+  return true;
+}
+
 }  // namespace runorder::slurm

@@ -27,4 +27,7 @@ std::string_view without_hold_note(std::string_view comment);
 
 std::string with_hold_note(std::string_view comment, const HoldNote& note);
 
+// Changes the lapse of the note that was read from this comment, if that takes no more room.
+bool renew_in_place(char* comment, const HoldNote& note, std::int64_t lapses);
+
 }  // namespace runorder::slurm

@@ -25,15 +25,16 @@ class Planner {
     for (std::uint32_t task = 0; task < split_count; ++task) {
       add_update(task, hold_of(task)).splits_task = true;
     }
-    const JobUpdate& update =
+    JobUpdate& update =
         add_update(std::min(split_count, extent.task_count - 1), hold_of_rest(split_count));
 
     const bool changes = split_count > 0 || changes_priority(update) || changes_hold(update);
     // Renewing early lets holds that began at different times share a pass.
     const bool renews =
         !update.hold.empty() && job.hold_lapses - now() <= settings_.hold_seconds * 3 / 4;
+    update.writes_hold = renews || changes_hold(update);
     if (!update.hold.empty()) {
-      const std::int64_t lapses = changes || renews ? plan_.holds_lapse : job.hold_lapses;
+      const std::int64_t lapses = update.writes_hold ? plan_.holds_lapse : job.hold_lapses;
       pass_by(lapses - settings_.hold_seconds / 2);
     }
     if (job.own_begin > now()) {
@@ -131,6 +132,7 @@ class Planner {
         JobUpdate{.job_id = job_->id,
                   .first_priority = static_cast<std::uint32_t>(plan_.priorities.size()),
                   .priority_count = ranks ? job_->request_count : 0,
+                  .address = job_->address,
                   .hold = hold});
     if (!ranks) return update;
     for (const RowVerdict& verdict : verdicts_of(task)) {

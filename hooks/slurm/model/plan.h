@@ -17,6 +17,8 @@ struct JobUpdate {
   std::uint32_t first_priority = 0;
   std::uint32_t priority_count = 0;  // one per partition, or none to leave the priority alone
   bool splits_task = false;          // it is for the array's next task, to be split off first
+  bool writes_hold = true;           // false if the hold, or its absence, stays as it is
+  const void* address = nullptr;     // as WaitingJob::address
   std::string_view hold;             // why the job is held back; empty if it is not
 };
 

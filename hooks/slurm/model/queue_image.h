@@ -45,10 +45,11 @@ struct WaitingJob {
   std::int32_t nice = 0;
   std::int32_t array_room = -1;  // how many more of the array's tasks may run; -1: any number
   std::int64_t submit_time = 0;
-  std::int64_t own_begin = 0;    // since when it is eligible, or from when it will be
-  std::int64_t hold_lapses = 0;  // 0 unless we hold it back
-  std::uint64_t hold_why = 0;    // the hash of its note's reason; 0 if it has no note
-  std::uint64_t layout = 0;      // equal for jobs that any nodes suit alike, given equal resources
+  std::int64_t own_begin = 0;     // since when it is eligible, or from when it will be
+  std::int64_t hold_lapses = 0;   // 0 unless we hold it back
+  std::uint64_t hold_why = 0;     // the hash of its note's reason; 0 if it has no note
+  std::uint64_t layout = 0;       // equal for jobs that any nodes suit alike, given equal resources
+  const void* address = nullptr;  // where its record was; only ever prefetched
   std::uint16_t restart_count = 0;
   bool held = false;             // by its owner or an administrator
   bool priority_is_set = false;  // by an administrator
@@ -63,7 +64,7 @@ struct Run {
   std::int64_t end_time = 0;  // 0 while it lasts
 };
 
-// What one look at slurmctld saw. It holds no pointer of Slurm's, so it outlives the locks.
+// What one look at slurmctld saw. It follows no pointer of Slurm's, so it outlives the locks.
 struct QueueImage {
   std::span<const Request> requests_of(const WaitingJob& job) const {
     return {requests.data() + job.first_request, job.request_count};

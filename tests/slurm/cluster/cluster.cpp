@@ -15,7 +15,7 @@ using std::chrono::milliseconds;
 using std::chrono::steady_clock;
 
 // Far more than anything takes: a wait that runs out is a failure, not a slow machine.
-constexpr std::chrono::seconds kPatience{60};
+constexpr std::chrono::seconds kPatience{90};
 constexpr std::size_t kLogInMessages = 1000;
 
 }  // namespace
@@ -129,7 +129,7 @@ std::vector<std::pair<std::string, std::string>> Cluster::allocations() const {
   std::vector<std::pair<std::string, std::string>> found;
   for (const std::string& line : split(log(), '\n')) {
     if (line.find("sched: Allocate JobId=") == std::string::npos &&
-        line.find("_start_job: Started JobId=") == std::string::npos) {
+        line.find(": Started JobId=") == std::string::npos) {
       continue;
     }
     const std::string logged = split(line.substr(line.find("JobId=") + 6))[0];

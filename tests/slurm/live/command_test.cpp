@@ -40,7 +40,7 @@ TEST_F(Commands, ExplainTheLiveQueue) {
   Cluster slurm({.rules = "strict_ordering = true;" + kBillingTree});
   slurm.occupy("busy", "-Aa -c2");
   slurm.submit("behind", "-Aa --hold");
-  slurm.submit("wide", "-Ab -c4");
+  slurm.submit("wide", "-Ab --exclusive");
   slurm.wait_until("usage", [&] {
     return std::time(nullptr) > std::stoll(slurm.field("busy", "StartTime")) + 1;
   });
@@ -59,10 +59,14 @@ TEST_F(Commands, ExplainTheLiveQueue) {
           "strict_order"));
   EXPECT_TRUE(has(slurm.run(split("runorder shares" + live + "-"), snapshot), "50"));
   slurm.run({"touch", "new.conf"});
+  const std::string trial = "runorder order --config runorder.conf --state none.db --dry-run -";
+  slurm.run(split(trial), snapshot);
+  EXPECT_FALSE(test_support::exists(slurm.path("none.db")));
   // Our own hold is no hold to other rules.
   EXPECT_EQ(
       list_in(slurm.run(split("runorder order --json --config new.conf -"), snapshot), "started"),
-      slurm.id("behind"));
+      slurm.id("behind"))
+      << snapshot;
 }
 
 }  // namespace

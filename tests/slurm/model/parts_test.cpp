@@ -28,6 +28,13 @@ TEST(HoldNoteTest, KeepsWhatOthersWroteAndReplacesItself) {
   }
 }
 
+TEST(HoldNoteTest, IsRenewedInPlaceWhereTheTimeFits) {
+  std::string comment = with_hold_note("other", {"reserve", 1'800'000'000, 5});
+  EXPECT_FALSE(renew_in_place(comment.data(), *read_hold_note(comment), 10'000'000'000));
+  EXPECT_TRUE(renew_in_place(comment.data(), *read_hold_note(comment), 1'800'000'020));
+  EXPECT_EQ(comment, with_hold_note("other", {"reserve", 1'800'000'020, 5}));
+}
+
 TEST(PoolsTest, PartitionsJoinThroughAThirdUnlessItIsStopped) {
   const std::array<unsigned, 4> nodes{0b0001, 0b0010, 0b0011, 0b1000};
   const auto share = [&](std::size_t one, std::size_t other) {

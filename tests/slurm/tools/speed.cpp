@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdio>
 #include <fstream>
@@ -22,10 +23,11 @@ using namespace runorder;
 using namespace runorder::test_slurm;
 
 constexpr int kAccounts = 20;
-constexpr int kBatch = 1000;
+constexpr int kBatch = 5000;
+constexpr int kSubmitters = 20;
 constexpr int kSamples = 5;
-constexpr int kSbatchCalls = 300;
-constexpr std::chrono::seconds kQuietTime{35};
+constexpr int kSbatchCalls = 100;
+constexpr std::chrono::seconds kQuietTime{32};
 
 const std::string kFairShare = R"(round_robin = true; fair_share = "site";
   policies = ( { name = "site"; share_by = "account"; share_decay_seconds = 3600; } );)";
@@ -70,18 +72,24 @@ class TimedCluster {
 
   // Through Slurm's API, which reads its configuration once per process.
   void submit(int first, int count) const {
-    const pid_t child = fork();
-    if (child == 0) {
-      setenv("SLURM_CONF", slurm.path("slurm.conf").c_str(), 1);
-      slurm_init(nullptr);
-      for (int job = first; job < first + count; ++job) {
-        if (!submit_one(job)) _exit(1);
+    std::array<pid_t, kSubmitters> children{};
+    for (pid_t& child : children) {
+      child = fork();
+      if (child == 0) {
+        setenv("SLURM_CONF", slurm.path("slurm.conf").c_str(), 1);
+        slurm_init(nullptr);
+        for (int job = first; job < first + count / kSubmitters; ++job) {
+          if (!submit_one(job)) _exit(1);
+        }
+        _exit(0);
       }
-      _exit(0);
+      first += count / kSubmitters;
     }
-    int status = 0;
-    if (waitpid(child, &status, 0) != child || status != 0)
-      throw std::runtime_error("a submission failed");
+    for (const pid_t child : children) {
+      int status = 0;
+      if (waitpid(child, &status, 0) != child || status != 0)
+        throw std::runtime_error("a submission failed");
+    }
   }
 
   // Those since the last call.
