@@ -15,23 +15,16 @@ std::optional<Time> search(const Planner::Request& request, Timeline& timeline,
       std::max({request.earliest, timeline.last_change(), hours.last_window_end()});
 
   for (Time time = request.earliest;;) {
-    const auto fit = timeline.first_fit(time, request.needed);
+    const auto fit = timeline.first_fit(time, request.length, request.needed);
     if (!fit) {
       return std::nullopt;
     }
     const Time latest = std::min(last_event + week_and_a_day, *fit + year_and_more);
     const auto open = hours.first_start(*fit, latest, request.length, request.hours);
-    if (!open) {
-      return std::nullopt;
+    if (!open || *open == *fit) {
+      return open;
     }
     time = *open;
-    if (time == *fit) {
-      const auto* const conflict = timeline.conflict(time, time + request.length, request.needed);
-      if (conflict == nullptr) {
-        return time;
-      }
-      time = conflict->start;
-    }
   }
 }
 

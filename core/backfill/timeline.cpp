@@ -26,6 +26,9 @@ void Timeline::add_running_end(Time end, const Resources& held) {
 void Timeline::take_from_bookings(Time from, Time until, const Resources& needed) {
   lows_.clear();
   for (Booking& booking : bookings_) {
+    if (booking.start > from && booking.start <= until) {
+      booking.free_before -= needed;
+    }
     if (booking.start >= from && booking.start < until) {
       booking.spare -= needed;
     }
@@ -45,7 +48,7 @@ void Timeline::add_start(Time now, Time end, const Resources& needed) {
 void Timeline::book(JobIndex job, Time start, Time end, const Resources& needed) {
   sum_changes();
   bookings_.insert(std::ranges::upper_bound(bookings_, start, {}, &Booking::start),
-                   {start, free_at(start), job});
+                   {start, free_at(start - 1), free_at(start), job});
   take_from_bookings(start, end, needed);
   changes_.push_back({start, -needed});
   changes_.push_back({end, needed});
@@ -105,27 +108,36 @@ Time Timeline::last_change() {
                   change_sums_.empty() ? 0 : change_sums_.back().time);
 }
 
-// Between two planned starts resources only come free, so each such stretch can be bisected.
-std::optional<Time> Timeline::first_fit(Time earliest, const Resources& needed) {
-  const Time last = std::max(last_change(), earliest);
-  auto next_start = std::ranges::upper_bound(bookings_, earliest, {}, &Booking::start);
-  for (Time from = earliest;; from = next_start++->start) {
-    Time until = next_start == bookings_.end() ? last : next_start->start - 1;
-    if (from <= until && fits(needed, free_at(until))) {
-      while (from < until) {
-        const Time middle = from + (until - from) / 2;
-        if (fits(needed, free_at(middle))) {
-          until = middle;
-        } else {
-          from = middle + 1;
-        }
-      }
-      return from;
-    }
-    if (next_start == bookings_.end()) {
-      return std::nullopt;
+// `needed` must be free at `until`, and no planned start may lie between.
+Time Timeline::bisect(Time from, Time until, const Resources& needed) const {
+  while (from < until) {
+    const Time middle = from + (until - from) / 2;
+    if (fits(needed, free_at(middle))) {
+      until = middle;
+    } else {
+      from = middle + 1;
     }
   }
+  return from;
+}
+
+// Between two planned starts resources only come free, so a stretch's last second says whether the
+// job fits anywhere in it, and a later start in it only runs into more of the planned ones.
+std::optional<Time> Timeline::first_fit(Time earliest, Seconds length, const Resources& needed) {
+  const Time last = std::max(last_change(), earliest);
+  const auto is_tight = [&](const Booking& booking) { return !fits(needed, booking.spare); };
+  auto next = std::ranges::upper_bound(bookings_, earliest, {}, &Booking::start);
+  auto tight = std::find_if(next, bookings_.end(), is_tight);
+  Time from = earliest;
+  for (; next != bookings_.end(); from = next++->start) {
+    tight = std::find_if(std::max(tight, next), bookings_.end(), is_tight);
+    const Time latest = tight == bookings_.end() ? never : tight->start - length;
+    const Time until = std::min(next->start - 1, latest);
+    if (from <= until && fits(needed, next->free_before) && fits(needed, free_at(until))) {
+      return bisect(from, until, needed);
+    }
+  }
+  return fits(needed, free_at(last)) ? std::optional(bisect(from, last, needed)) : std::nullopt;
 }
 
 }  // namespace runorder

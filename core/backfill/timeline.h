@@ -13,7 +13,8 @@ class Timeline {
  public:
   struct Booking {
     Time start = 0;
-    Resources spare;  // what is free just after it has started
+    Resources free_before;  // in the second before
+    Resources spare;        // what is free just after it has started
     JobIndex job = no_job;
   };
 
@@ -37,8 +38,9 @@ class Timeline {
   }
   // The first planned start in (start, end) that leaves less than `needed` over.
   const Booking* conflict(Time start, Time end, const Resources& needed) const;
-  // The first time from `earliest` on at which `needed` is free.
-  std::optional<Time> first_fit(Time earliest, const Resources& needed);
+  // The first time from `earliest` on at which `needed` is free, and stays so at each planned start
+  // within `length`.
+  std::optional<Time> first_fit(Time earliest, Seconds length, const Resources& needed);
   Time first_change_after(Time time);
   Time last_change();
 
@@ -52,6 +54,7 @@ class Timeline {
   void take_from_bookings(Time from, Time until, const Resources& needed);
   void sum_changes();
   Resources free_at(Time time) const;
+  Time bisect(Time from, Time until, const Resources& needed) const;
 
   Resources free_before_changes_;
   Curve running_ends_;

@@ -12,6 +12,7 @@ __extension__ using JobKey = unsigned __int128;
 inline constexpr int key_bits =
     127;  // the top bit stays clear, so that any part can be shifted out
 inline constexpr int row_bits = 24;
+inline constexpr int word_bits = 64;
 static_assert(limits::jobs <= std::size_t{1} << row_bits);
 
 inline constexpr std::size_t keys_per_cache_line = 64 / sizeof(JobKey);

@@ -7,7 +7,6 @@
 namespace runorder {
 namespace {
 
-constexpr int word_bits = 64;
 constexpr int room_bits = key_bits - row_bits;
 
 // Unsigned numbers that sort as the values do.

@@ -6,7 +6,6 @@
 namespace runorder {
 namespace {
 
-constexpr int word_bits = 64;
 constexpr int score_bits = 63;  // of a double that is not negative, which sort as its values do
 constexpr JobKey out_of_jobs = ~JobKey{0};
 
