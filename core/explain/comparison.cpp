@@ -56,9 +56,12 @@ class Comparer {
       return {};
     }
     if (behind_.is_overdue) {
-      return Comparison{
-          fmt::format("both are overdue ({} has waited {}, this job {}); the older goes first",
-                      ahead_.name, waited(ahead_), waited(behind_))};
+      const bool is_older = eligible_since(ahead_.job) <= eligible_since(behind_.job);
+      return Comparison{fmt::format(
+          "both are overdue ({} has waited {}, this job {}); {}", ahead_.name, waited(ahead_),
+          waited(behind_),
+          is_older ? "the older goes first"
+                   : "an owner with a lasting backlog of overdue jobs lets the others pass")};
     }
     return Comparison{fmt::format("{} is overdue: it has waited {}, and the longest wait is {}",
                                   ahead_.name, waited(ahead_),

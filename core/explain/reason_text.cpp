@@ -262,7 +262,9 @@ std::string Sentences::remedy() const {
     case Reason::needs_cpus:
     case Reason::needs_memory:
     case Reason::needs_gpus:
-      return "wait for running jobs to end, or ask for no more than is free";
+      return standing_.free.ncpus <= 0 && pool_.counted.ncpus != 0
+                 ? "wait for running jobs to end"
+                 : "wait for running jobs to end, or ask for no more than is free";
     case Reason::reserve:
       return is_too_wide() ? "ask for fewer CPUs, or wait for more shares to become active"
                            : "ask for fewer CPUs, or wait for jobs to end or for more shares to "

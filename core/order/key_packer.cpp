@@ -108,9 +108,11 @@ bool KeyPacker::fits() const {
 
 void KeyPacker::lay_out(std::span<Column> columns) {
   int shift = row_bits;
-  for (auto column = columns.rbegin(); column != columns.rend(); ++column) {
-    column->shift = shift;
-    shift += column->width;
+  for (const Column& column : columns) {
+    shift += column.width;
+  }
+  for (Column& column : columns) {
+    column.shift = shift -= column.width;
   }
 }
 

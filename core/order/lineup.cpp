@@ -52,7 +52,7 @@ void Lineup::count_waiting() const {
 }
 
 void Lineup::promote_overdue() {
-  const auto promotions = overdue_.choose(runs_.staged(), rules_->max_wait_user_percent);
+  const auto promotions = overdue_.choose(runs_.staged(), *rules_);
   const RunId aside = promotions.empty() ? no_run : runs_.add_run();
   for (const JobKey promotion : promotions) {
     const std::uint32_t position = row_of(promotion);

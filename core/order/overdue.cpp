@@ -52,7 +52,13 @@ void Overdue::note_overdue(const Job& job, std::uint32_t staged_position) {
 //
 // Among the promoted, only age counts. Were a younger job to pass, it could take the CPUs that were
 // drained for a batch of wide jobs, and each job of the batch would then cost a drain of its own.
-std::span<const JobKey> Overdue::choose(std::span<const JobKey> staged, int user_percent) {
+// A batch that is still not through after several longest waits is a flood, and lets others pass.
+std::span<const JobKey> Overdue::choose(std::span<const JobKey> staged, const Rules& rules) {
+  constexpr Seconds waits_to_flood = 3;
+  constexpr JobKey flood_mark = JobKey{1} << (arrival_bits + row_bits);
+  const auto job_of = [&](JobKey age) -> const Job& {
+    return input_->jobs[row_of(staged[row_of(age)])];
+  };
   promotions_.clear();
   oldest_first_.distribute(JobRuns::Sorting::lazy);
   for (RunId run = 0; run < owners_.size(); ++run) {
@@ -60,10 +66,11 @@ std::span<const JobKey> Overdue::choose(std::span<const JobKey> staged, int user
     const std::int64_t capacity = input_->pools[pool].ncpus;
     const auto pool_cpus =
         std::max<std::int64_t>(capacity == unlimited ? busy_cpus_[pool] : capacity, 1);
-    const double most_cpus = static_cast<double>(pool_cpus) * user_percent / 100;
+    const double most_cpus = static_cast<double>(pool_cpus) * rules.max_wait_user_percent / 100;
+    const std::size_t first = promotions_.size();
     for (std::int64_t held = running_cpus; oldest_first_.size(run) > 0; oldest_first_.pop(run)) {
       const JobKey age = oldest_first_.front(run);
-      const std::int32_t ncpus = input_->jobs[row_of(staged[row_of(age)])].ncpus;
+      const std::int32_t ncpus = job_of(age).ncpus;
       // Such a job cannot start yet, but without a planned start it would need a drain of its own.
       const bool is_next_of_wide_batch = held == running_cpus && capacity != unlimited &&
                                          static_cast<double>(ncpus) > most_cpus &&
@@ -73,6 +80,13 @@ std::span<const JobKey> Overdue::choose(std::span<const JobKey> staged, int user
       }
       promotions_.push_back(age);
       held += std::max(ncpus, 1);
+    }
+    if (oldest_first_.size(run) > 0 &&
+        input_->now - eligible_since(job_of(oldest_first_.front(run))) >
+            waits_to_flood * rules.max_wait_seconds) {
+      for (JobKey& promotion : std::span(promotions_).subspan(first)) {
+        promotion |= flood_mark;
+      }
     }
   }
   JobRuns::sort(promotions_);

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "core/config/config.h"
 #include "core/containers/index_map.h"
 #include "core/order/job_runs.h"
 
@@ -14,8 +15,8 @@ class Overdue {
   void begin(const CycleInput& input);
   void note_running(const Job& job);
   void note_overdue(const Job& job, std::uint32_t staged_position);
-  // Oldest first. A key's lowest bits are the job's place among the staged keys.
-  std::span<const JobKey> choose(std::span<const JobKey> staged, int user_percent);
+  // In their order. A key's lowest bits are the job's place among the staged keys.
+  std::span<const JobKey> choose(std::span<const JobKey> staged, const Rules& rules);
 
  private:
   struct Owner {

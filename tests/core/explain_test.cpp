@@ -76,7 +76,7 @@ TEST(ExplainTest, GivesEachRemedyOnceAndNoRoundingNoise) {
   cluster.run();
   const std::string text = cluster.explain("a2");
   EXPECT_MENTIONS(text, "gives b1 0.7 (priority = 7) and this job 0.3 (");
-  EXPECT_MENTIONS(text, "is free; for an earlier place, a higher value of the formula.\n");
+  EXPECT_MENTIONS(text, "to end; for an earlier place, a higher value of the formula.\n");
 }
 
 TEST(ExplainTest, PromisesAPlannedStartOnlyIfThereIsOne) {

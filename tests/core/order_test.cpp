@@ -238,6 +238,18 @@ TEST(OverdueTest, TheOldestGoesFirstWhoeverHoldsLess) {
   EXPECT_EQ(cluster.order(), "oldest older younger");
 }
 
+TEST(OverdueTest, NorDoFloodsThatFillThePool) {
+  for (const auto& [users, ncpus] : {std::pair{1, 100}, {5, 1}}) {
+    Cluster cluster("max_wait_seconds = 600;", 100);
+    for (int user = 0; user < users; ++user) {
+      cluster.add_many("a", 100, {.user = "flood" + std::to_string(user), .ncpus = ncpus});
+    }
+    cluster.add("other", {.user = "bob"}).submit_time = cluster.now - 600;
+    EXPECT_EQ(cluster.starts().substr(0, 5), "other") << users;
+    EXPECT_MENTIONS(cluster.explain("a1"), "lasting backlog");
+  }
+}
+
 TEST(RankTest, MarksWhatTheHostMustHoldBack) {
   Cluster cluster(R"(strict_ordering = true; prime_hours = { weekday = "06:00-18:00"; };
                      non_prime_queue_prefix = "night";)",
