@@ -179,7 +179,6 @@ TEST_F(PbsInstall, AnUninstallFreesArraysAndLeavesResourcesThatJobsCarry) {
 class PbsFailure : public PbsInstall {
  protected:
   void SetUp() override {
-    set(get("sched", "default"), "server_dyn_res_alarm=6");
     configure(with_reserve);
     submit_array("1[]", "bob", 100);
     // The path must reach the program as it is.
@@ -223,9 +222,11 @@ TEST_F(PbsFailure, ACrashOrAHang) {
   add("fault", "pbs_alterjob", "does=crash");
   EXPECT_EQ(run_wrapper(), "0\n");
   EXPECT_TRUE(has(scheduler_log(), "it ended with status 137")) << scheduler_log();
+  set(get("sched", "default"), "server_dyn_res_alarm=3");
+  succeed({"pbs", "install", "--yes"});
   set(get("fault", "pbs_alterjob"), "does=hang job=new");
   EXPECT_EQ(run_wrapper(), "0\n");
-  EXPECT_TRUE(has(scheduler_log(), "it took more than 4 s")) << scheduler_log();
+  EXPECT_TRUE(has(scheduler_log(), "it took more than 2 s")) << scheduler_log();
 }
 
 }  // namespace

@@ -3,9 +3,9 @@
 #include <ctime>
 
 #include "hooks/harness/frame/library_options.h"
+#include "hooks/harness/frame/program.h"
 #include "hooks/harness/pbs/commands.h"
 #include "hooks/harness/pbs/install/installation.h"
-#include "hooks/harness/pbs/install/program.h"
 #include "hooks/harness/pbs/install/sched_config.h"
 #include "hooks/harness/pbs/install/scripts.h"
 #include "hooks/harness/pbs/install/site.h"
@@ -187,7 +187,7 @@ class Installer {
       std::vector<std::string> words = describe_wrapper().arguments;
       words.insert(words.begin(), program_);
       changes_.push_back(
-          {"order the waiting jobs once, as a trial", [words] { run_program(words); }});
+          {"order the waiting jobs once, as a trial", [words] { output_of(words); }});
     }
     const std::string text = content_of(site_.sched_config);
     if (edit(text) != text) changes_.push_back(site_.edit_sched_config(edit));

@@ -11,7 +11,7 @@
 #include <iterator>
 #include <system_error>
 
-#include "hooks/harness/pbs/install/program.h"
+#include "hooks/harness/frame/program.h"
 #include "hooks/harness/pbs/install/sched_config.h"
 #include "hooks/harness/text/terminal.h"
 
@@ -84,7 +84,7 @@ const pbs::Record* Site::find_hook() const { return find_record(hooks_, hook_nam
 
 Change Site::qmgr(const std::string& directive) const {
   return {"qmgr: " + directive, [this, directive] {
-            run_program({conf.exec + "/bin/qmgr", "-c", directive});
+            output_of({conf.exec + "/bin/qmgr", "-c", directive});
           }};
 }
 

@@ -8,8 +8,8 @@
 
 #include "hooks/common/cycle_table.h"
 #include "hooks/harness/frame/library_options.h"
+#include "hooks/harness/frame/program.h"
 #include "hooks/harness/import/pbs/import_pbs.h"
-#include "hooks/harness/pbs/install/program.h"
 #include "hooks/harness/pbs/install/sched_config.h"
 #include "hooks/harness/text/terminal.h"
 #include "hooks/harness/usage/usage_file.h"
@@ -105,7 +105,7 @@ std::optional<Change> carry_usage(const Site& site, host::Instance& rules,
   });
   if (!has_tree || !std::filesystem::exists(site.sched_priv / "usage")) return std::nullopt;
   const auto read = [&site] {
-    return read_pbsfs(run_program({site.conf.exec + "/sbin/pbsfs"}), "pbsfs");
+    return read_pbsfs(output_of({site.conf.exec + "/sbin/pbsfs"}), "pbsfs");
   };
   const UsageFile usage = read();
   if (usage.entries.empty()) return std::nullopt;
