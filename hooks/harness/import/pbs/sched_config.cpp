@@ -249,40 +249,40 @@ void read_peer_queue(const Setting& setting) {
 }
 
 // What becomes of `prime` or `non_prime` after the value.
-enum class Suffix : std::uint8_t { honoured, ignored, immaterial };
+enum class SuffixUse : std::uint8_t { honoured, ignored, immaterial };
 
 struct Key {
   std::string_view name;
   void (*read)(const Setting&) = without_bearing;
-  Suffix suffix = Suffix::immaterial;
+  SuffixUse suffix = SuffixUse::immaterial;
 };
 
 using C = SchedConfig;
 constexpr std::array keys{
-    Key{"round_robin", read_boolean<&C::round_robin>, Suffix::honoured},
-    Key{"by_queue", read_boolean<&C::by_queue>, Suffix::honoured},
-    Key{"strict_ordering", read_boolean<&C::strict_ordering>, Suffix::honoured},
-    Key{"strict_fifo", read_boolean<&C::strict_fifo>, Suffix::honoured},
-    Key{"fair_share", read_boolean<&C::fair_share>, Suffix::honoured},
-    Key{"backfill", read_boolean<&C::backfill>, Suffix::honoured},
-    Key{"backfill_prime", read_boolean<&C::backfill_prime>, Suffix::honoured},
-    Key{"preemptive_sched", read_boolean<&C::preemptive_sched>, Suffix::honoured},
-    Key{"prime_spill", read_time<&C::prime_spill>, Suffix::honoured},
+    Key{"round_robin", read_boolean<&C::round_robin>, SuffixUse::honoured},
+    Key{"by_queue", read_boolean<&C::by_queue>, SuffixUse::honoured},
+    Key{"strict_ordering", read_boolean<&C::strict_ordering>, SuffixUse::honoured},
+    Key{"strict_fifo", read_boolean<&C::strict_fifo>, SuffixUse::honoured},
+    Key{"fair_share", read_boolean<&C::fair_share>, SuffixUse::honoured},
+    Key{"backfill", read_boolean<&C::backfill>, SuffixUse::honoured},
+    Key{"backfill_prime", read_boolean<&C::backfill_prime>, SuffixUse::honoured},
+    Key{"preemptive_sched", read_boolean<&C::preemptive_sched>, SuffixUse::honoured},
+    Key{"prime_spill", read_time<&C::prime_spill>, SuffixUse::honoured},
     Key{"prime_exempt_anytime_queues", read_boolean<&C::prime_exempt_anytime_queues>,
-        Suffix::ignored},
-    Key{"primetime_prefix", read_text<&C::primetime_prefix>, Suffix::ignored},
-    Key{"nonprimetime_prefix", read_text<&C::nonprimetime_prefix>, Suffix::ignored},
-    Key{"dedicated_prefix", read_text<&C::dedicated_prefix>, Suffix::ignored},
-    Key{"resources", read_resources, Suffix::ignored},
-    Key{"max_job_check", read_max_job_check, Suffix::ignored},
-    Key{"fairshare_entity", read_entity, Suffix::ignored},
-    Key{"fairshare_usage_res", read_usage_res, Suffix::ignored},
-    Key{"fairshare_decay_time", read_time<&C::fairshare_decay_time>, Suffix::ignored},
-    Key{"half_life", read_time<&C::fairshare_decay_time>, Suffix::ignored},
-    Key{"fairshare_decay_factor", read_decay_factor, Suffix::ignored},
-    Key{"unknown_shares", read_unknown_shares, Suffix::ignored},
+        SuffixUse::ignored},
+    Key{"primetime_prefix", read_text<&C::primetime_prefix>, SuffixUse::ignored},
+    Key{"nonprimetime_prefix", read_text<&C::nonprimetime_prefix>, SuffixUse::ignored},
+    Key{"dedicated_prefix", read_text<&C::dedicated_prefix>, SuffixUse::ignored},
+    Key{"resources", read_resources, SuffixUse::ignored},
+    Key{"max_job_check", read_max_job_check, SuffixUse::ignored},
+    Key{"fairshare_entity", read_entity, SuffixUse::ignored},
+    Key{"fairshare_usage_res", read_usage_res, SuffixUse::ignored},
+    Key{"fairshare_decay_time", read_time<&C::fairshare_decay_time>, SuffixUse::ignored},
+    Key{"half_life", read_time<&C::fairshare_decay_time>, SuffixUse::ignored},
+    Key{"fairshare_decay_factor", read_decay_factor, SuffixUse::ignored},
+    Key{"unknown_shares", read_unknown_shares, SuffixUse::ignored},
     Key{"fairshare_enforce_no_shares", read_boolean<&C::fairshare_enforce_no_shares>,
-        Suffix::ignored},
+        SuffixUse::ignored},
     Key{"job_sort_key", read_sort_key},  // sees to its own suffix
     Key{"help_starving_jobs", read_help_starving_jobs},
     Key{"sort_queues", read_sort_queues},
@@ -311,9 +311,9 @@ const Key* find_key(std::string_view name) {
   return found == keys.end() ? nullptr : found;
 }
 
-void check_suffix(const Setting& setting, Suffix use) {
+void check_suffix(const Setting& setting, SuffixUse use) {
   const SchedConfigLine& line = setting.line;
-  if (use == Suffix::immaterial || !line.suffix) {
+  if (use == SuffixUse::immaterial || !line.suffix) {
     return;
   }
   if (line.has_bad_suffix()) {
@@ -322,7 +322,7 @@ void check_suffix(const Setting& setting, Suffix use) {
         "import; only prime, non_prime, all or none may follow, and a value with spaces needs "
         "quotes",
         setting.value));
-  } else if (use == Suffix::ignored &&
+  } else if (use == SuffixUse::ignored &&
              !(line.applies_in(Period::prime) && line.applies_in(Period::non_prime))) {
     setting.note("PBS applies this setting in both periods, and so does the import");
   } else if (line.surplus && !line.surplus->starts_with('#')) {
