@@ -10,6 +10,9 @@
 #include <type_traits>
 
 #pragma GCC visibility push(default)
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wreserved-user-defined-literal"
+#endif
 // Slurm's headers are C, and use these words as names.
 #define new slurm_new
 #define operator slurm_operator

@@ -1,5 +1,7 @@
 // The runorder command against the live queue.
 
+#include <csignal>
+
 #include "tests/slurm/live/live.h"
 #include "tests/slurm/live/usage.h"
 
@@ -15,7 +17,7 @@ std::string list_in(std::string json, const std::string& key) {
   return json.substr(first, json.find(']', first) - first);
 }
 
-TEST_F(Commands, TryRulesOnAClusterWithNothingInstalled) {
+TEST_F(Commands, TryRulesWithNothingInstalledThenSwitchWithJobsPending) {
   Cluster slurm({.rules = "round_robin = true;",
                  .nodes = {"CPUs=4", "CPUs=8"},
                  .settings = {{"PriorityType", "priority/multifactor"}}});
@@ -34,6 +36,14 @@ TEST_F(Commands, TryRulesOnAClusterWithNothingInstalled) {
   EXPECT_EQ(list_in(order, "considered"), "2_1,3,6,2_2") << snapshot;
   EXPECT_EQ(list_in(order, "started"), "");
   EXPECT_TRUE(has(snapshot, R"(odd|\"name\nhere)"));
+
+  slurm.stop_controller(SIGTERM);
+  slurm.set("PriorityType", "priority/runorder");
+  slurm.start_controller();
+  EXPECT_TRUE(has(slurm.log(), "runorder: rules loaded"));
+  EXPECT_FALSE(has(slurm.log(), "error: runorder"));
+  slurm.cancel("gate");
+  EXPECT_EQ(slurm.starts(4), split("A_1 B 6 A_2"));
 }
 
 TEST_F(Commands, ExplainTheLiveQueue) {

@@ -11,6 +11,7 @@
 #include <chrono>
 #include <cstdio>
 #include <fstream>
+#include <future>
 #include <thread>
 #include <utility>
 
@@ -24,7 +25,7 @@ using namespace runorder::test_slurm;
 
 constexpr int kAccounts = 20;
 constexpr int kBatch = 5000;
-constexpr int kSubmitters = 20;
+constexpr int kSubmitters = 50;
 constexpr int kSamples = 5;
 constexpr int kSbatchCalls = 100;
 constexpr std::chrono::seconds kQuietTime{32};
@@ -79,7 +80,8 @@ class TimedCluster {
         setenv("SLURM_CONF", slurm.path("slurm.conf").c_str(), 1);
         slurm_init(nullptr);
         for (int job = first; job < first + count / kSubmitters; ++job) {
-          if (!submit_one(job)) _exit(1);
+          // On a loaded machine a request may time out.
+          if (!submit_one(job) && !submit_one(job)) _exit(1);
         }
         _exit(0);
       }
@@ -88,7 +90,8 @@ class TimedCluster {
     for (const pid_t child : children) {
       int status = 0;
       if (waitpid(child, &status, 0) != child || status != 0)
-        throw std::runtime_error("a submission failed");
+        throw std::runtime_error("a submission failed\n" +
+                                 slurm.attempt({"tail", "slurmctld.out"}).out);
     }
   }
 
@@ -151,6 +154,7 @@ class TimedCluster {
     request.time_limit = 60 + job % 7 * 60;
     submit_response_msg_t* response = nullptr;
     const bool accepted = slurm_submit_batch_job(&request, &response) == SLURM_SUCCESS;
+    if (!accepted) slurm_perror("submitting");
     slurm_free_submit_response_response_msg(response);
     return accepted;
   }
@@ -214,10 +218,11 @@ int measure(const std::vector<int>& sizes) {
     ours.take_passes();
     const double all_seconds = seconds_for([&] {
       for (; pending < size; pending += kBatch) {
-        std::thread other(
-            [&] { stock_seconds += seconds_for([&] { stock.submit(pending, kBatch); }); });
+        std::future<void> other = std::async(std::launch::async, [&] {
+          stock_seconds += seconds_for([&] { stock.submit(pending, kBatch); });
+        });
         our_seconds += seconds_for([&] { ours.submit(pending, kBatch); });
-        other.join();
+        other.get();
       }
     });
     std::printf(
