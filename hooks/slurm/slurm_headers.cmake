@@ -28,4 +28,6 @@ function(runorder_use_slurm_headers source configured)
 
   add_library(runorder_slurm_headers INTERFACE)
   target_include_directories(runorder_slurm_headers SYSTEM INTERFACE ${configured} ${source})
+  target_compile_options(runorder_slurm_headers INTERFACE
+                         $<$<CXX_COMPILER_ID:Clang>:-Wno-reserved-user-defined-literal>)
 endfunction()

@@ -81,7 +81,7 @@ std::string show_resources(const Rules& rules, const Config& /*config*/) {
   return "[" + entries + "]";
 }
 
-constexpr std::array keys{
+constexpr std::array rule_table{
     boolean<&Rules::round_robin>("round_robin"),
     boolean<&Rules::round_robin_resume>("round_robin_resume"),
     boolean<&Rules::by_queue>("by_queue"),
@@ -107,12 +107,12 @@ constexpr std::array keys{
 
 }  // namespace
 
-KeyNames rule_keys() { return names_in(keys); }
+KeyNames rule_keys() { return names_in(rule_table); }
 
 void read_rules(Reading& reading) {
   Config& config = reading.loaded.config;
   const Rules defaults;
-  for (const RuleKey& key : keys) {
+  for (const RuleKey& key : rule_table) {
     if (const auto option = reading.root.find(key.name)) {
       for_each_period(*option, [&](const Value& value, Period period) {
         key.read(value, config.rules[period], config);

@@ -11,7 +11,7 @@
 namespace runorder::harness {
 namespace {
 
-constexpr std::int64_t kNow = 1'800'000'000;
+constexpr std::int64_t kImportTime = 1'800'000'000;
 constexpr std::int64_t kDay = 86400;
 
 const std::string kSshare = R"(Account|User|RawShares|NormShares|RawUsage
@@ -30,7 +30,7 @@ struct Site {
   explicit Site(const std::string& sshare, std::int64_t half_life = kDay)
       : instance(test_support::load_library(),
                  {.config_text = import_share_tree(sshare, "shares", half_life).config}) {
-    table.now = kNow;
+    table.now = kImportTime;
     table.add_pool("", 1);
     table.add_queue("q");
   }
@@ -58,24 +58,24 @@ TEST(ImportSlurm, AssociationsBecomeLeavesWithTheirUsageAndHalfLife) {
   site.queue("science", "bob");
   EXPECT_EQ(site.instance.run(site.table.cycle(), RUNORDER_MODE_RANK).order[0], 1U);
 
-  auto shares = site.shares_at(kNow);
+  auto shares = site.shares_at(kImportTime);
   EXPECT_FALSE(shares.contains("physics"));
   EXPECT_EQ(shares["physics:ann"].usage, 8000);
   EXPECT_EQ(shares["physics:ann"].waiting_jobs, 1U);
   EXPECT_EQ(shares["unknown:ann"].usage, 1000);
   EXPECT_NEAR(shares["science:bob"].target, 0.6 * 0.5, 1e-6);
-  EXPECT_NEAR(site.shares_at(kNow + kDay + 1)["science"].usage, 4000, 0.01);
+  EXPECT_NEAR(site.shares_at(kImportTime + kDay + 1)["science"].usage, 4000, 0.01);
 }
 
 TEST(ImportSlurm, InitialUsageIsNotAddedAgainAndCoversWhatHasRunSoFar) {
   Site site(kSshare, 0);
   site.queue("physics", "ann");
   site.table.jobs[0].state = RUNORDER_JOB_RUNNING;
-  site.table.jobs[0].start_time = kNow - 50;
+  site.table.jobs[0].start_time = kImportTime - 50;
   site.instance.run(site.table.cycle(), RUNORDER_MODE_RANK);
   site.table.now += 10;
   site.instance.run(site.table.cycle(), RUNORDER_MODE_RANK);
-  EXPECT_EQ(site.shares_at(kNow + kDay)["physics:ann"].usage, 8010);
+  EXPECT_EQ(site.shares_at(kImportTime + kDay)["physics:ann"].usage, 8010);
 }
 
 TEST(ImportSlurm, AFileAsPeopleSaveItGivesTheSameTree) {

@@ -81,7 +81,9 @@ class TimedCluster {
         slurm_init(nullptr);
         for (int job = first; job < first + count / kSubmitters; ++job) {
           // On a loaded machine a request may time out.
-          if (!submit_one(job) && !submit_one(job)) _exit(1);
+          for (int tries = 2; !submit_one(job);) {
+            if (--tries == 0) _exit(1);
+          }
         }
         _exit(0);
       }
