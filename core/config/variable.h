@@ -9,7 +9,7 @@
 
 namespace runorder {
 
-// The numbers of a job that sort keys and formulas can use. core/order/job_values.h reads them.
+// The numbers of a job that sort keys and formulas can use. job_values.h reads them.
 enum class Field : std::uint8_t {
   priority,
   qos_priority,

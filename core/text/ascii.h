@@ -23,6 +23,16 @@ constexpr bool is_one_of(char letter, std::string_view letters) {
   return letters.find(letter) != std::string_view::npos;
 }
 
+constexpr std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) {
+    text.remove_prefix(1);
+  }
+  while (!text.empty() && is_space(text.back())) {
+    text.remove_suffix(1);
+  }
+  return text;
+}
+
 std::string to_lower(std::string_view text);
 // The runs between white space.
 std::vector<std::string_view> words(std::string_view text);

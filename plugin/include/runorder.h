@@ -120,21 +120,22 @@ enum {
 /* A row with a value out of range is set aside as RUNORDER_REASON_MALFORMED; the rest are ordered.
  */
 typedef struct runorder_job {
-  uint64_t id;              /* the host's key, the same in every cycle */
-  int64_t submit_time;      /* 0 to 2^42 - 1, like the other times */
-  int64_t eligible_time;    /* since when nothing of the host's holds it; 0: since submit_time */
-  int64_t start_time;       /* running and finished jobs */
-  int64_t end_time;         /* finished jobs; a run counts as at least one second */
-  int64_t walltime_seconds; /* requested, below 2^32; 0: none, so the job is planned never to end */
-  int64_t cput_seconds;     /* requested CPU time, below 2^42; 0: none */
-  int64_t mem_kb;           /* below 2^44 */
-  double charge;            /* what a second of the job costs, in place of ncpus; 0 to 1e15 */
-  int32_t ncpus;            /* below 2^27 */
-  int32_t ngpus;            /* below 2^27 */
-  int32_t priority;         /* higher first */
-  uint32_t qos_priority;    /* for sort keys and formulas */
-  uint32_t submit_rank;     /* orders jobs of one second, below 2^20; then the table's order does */
-  uint32_t queue;           /* index into the cycle's queues */
+  uint64_t id;           /* the host's key, the same in every cycle */
+  int64_t submit_time;   /* 0 to 2^42 - 1, like the other times */
+  int64_t eligible_time; /* since when nothing of the host's holds it; 0: since submit_time */
+  int64_t start_time;    /* running and finished jobs */
+  int64_t end_time;      /* finished jobs; a run counts as at least one second */
+  int64_t
+      walltime_seconds;  /* requested, below 2^32; 0: none, so it is planned to last five years */
+  int64_t cput_seconds;  /* requested CPU time, below 2^42; 0: none */
+  int64_t mem_kb;        /* below 2^44 */
+  double charge;         /* what a second of the job costs, in place of ncpus; 0 to 1e15 */
+  int32_t ncpus;         /* below 2^27 */
+  int32_t ngpus;         /* below 2^27 */
+  int32_t priority;      /* higher first */
+  uint32_t qos_priority; /* for sort keys and formulas */
+  uint32_t submit_rank;  /* orders jobs of one second, below 2^20; then the table's order does */
+  uint32_t queue;        /* index into the cycle's queues */
   runorder_name user;
   runorder_name group;
   runorder_name account;

@@ -7,11 +7,13 @@
 #include <string_view>
 #include <vector>
 
+#include "core/text/ascii.h"
+
 namespace runorder::harness::slurm_text {
 
 // Keeps empty pieces.
 std::vector<std::string_view> split(std::string_view text, std::string_view separator);
-std::string_view trim(std::string_view text);
+using ascii::trim;
 
 // The integer that the text starts with; 0 for "N/A", "Unknown" and the like.
 std::int64_t leading_integer(std::string_view text);

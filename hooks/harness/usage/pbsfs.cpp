@@ -8,32 +8,27 @@
 #include <unordered_set>
 #include <utility>
 
+#include "core/text/ascii.h"
 #include "hooks/harness/usage/usage_file.h"
 
 namespace runorder::harness {
 namespace {
 
-constexpr std::string_view blanks = " \t";
 constexpr std::size_t none = std::string_view::npos;
-
-std::string_view trimmed(std::string_view text) {
-  const std::size_t start = text.find_first_not_of(blanks);
-  return start == none ? "" : text.substr(start, text.find_last_not_of(blanks) + 1 - start);
-}
 
 // One line, in which labels are found in any letter case.
 class Line {
  public:
   explicit Line(std::string_view text)
-      : text_(trimmed(text)), lower_(boost::to_lower_copy(std::string(text_))) {}
+      : text_(ascii::trim(text)), lower_(boost::to_lower_copy(std::string(text_))) {}
 
   bool is_blank() const { return text_.empty() || text_.starts_with('#'); }
   std::string_view text() const { return text_; }
   // What follows "label:" at the line's start.
   std::optional<std::string_view> value_of(std::string_view label) const {
     if (!lower_.starts_with(label)) return std::nullopt;
-    const std::string_view rest = trimmed(text_.substr(label.size()));
-    return rest.starts_with(':') ? std::optional(trimmed(rest.substr(1))) : std::nullopt;
+    const std::string_view rest = ascii::trim(text_.substr(label.size()));
+    return rest.starts_with(':') ? std::optional(ascii::trim(rest.substr(1))) : std::nullopt;
   }
   // A name may hold colons and labels, so these search from the end.
   std::size_t find(std::string_view label, std::size_t before = none) const {
@@ -41,7 +36,7 @@ class Line {
   }
   std::string_view between(std::size_t label, std::size_t next_label) const {
     const std::size_t start = text_.find(':', label) + 1;
-    return trimmed(text_.substr(start, next_label - start));
+    return ascii::trim(text_.substr(start, next_label - start));
   }
 
  private:
@@ -63,7 +58,7 @@ class Reader {
       entity_ = *entity;
       has_entities_ = true;
     } else if (const auto usage = line.value_of("usage"); usage && !entity_.empty()) {
-      add(std::exchange(entity_, {}), trimmed(usage->substr(0, usage->find('('))), {});
+      add(std::exchange(entity_, {}), ascii::trim(usage->substr(0, usage->find('('))), {});
     } else if (!has_entities_) {
       refuse(fmt::format("\"{}\" is no line of pbsfs with a usage", line.text().substr(0, 80)));
     }
@@ -106,13 +101,13 @@ class Reader {
     if (percent == none || usage == none || shares == none || number == none || parent == none) {
       return false;
     }
-    const std::string_view head = trimmed(line.text().substr(0, parent));
+    const std::string_view head = ascii::trim(line.text().substr(0, parent));
     if (head.size() < 2 || !head.ends_with(':')) return false;
     // -1 is the root's parent, and also the number of everyone whom PBS has filed under `unknown`.
     if (const std::string_view group = line.between(parent, number); group != "-1") {
       if (!group.empty()) parents_.emplace(group);
     }
-    add(std::string(trimmed(head.substr(0, head.size() - 1))), line.between(usage, percent),
+    add(std::string(ascii::trim(head.substr(0, head.size() - 1))), line.between(usage, percent),
         line.between(number, shares));
     return true;
   }

@@ -27,7 +27,6 @@ struct ReplyNode {
 
 inline constexpr int unknown_job = 15001;
 inline constexpr int invalid_request = 15004;
-inline constexpr int no_permission = 15007;
 inline constexpr int system_error = 15010;
 inline constexpr int job_is_running = 15015;
 inline constexpr int wrong_job_state = 15016;

@@ -1,5 +1,7 @@
 #include "hooks/slurm/daemon/obstacles.h"
 
+#include <algorithm>
+#include <array>
 #include <vector>
 
 #include "hooks/slurm/daemon/slurm_tools.h"
@@ -36,6 +38,26 @@ bool shows_an_obstacle(const job_record_t& job) {
     default:
       return true;
   }
+}
+
+// With no nodes counted, a lower limit on nodes or a limit per node cannot be judged.
+bool depends_on_node_count(std::uint32_t reason) {
+  constexpr std::array kReasons{WAIT_QOS_MIN_NODE,
+                                WAIT_QOS_MAX_CPU_PER_NODE,
+                                WAIT_QOS_MAX_MEM_PER_NODE,
+                                WAIT_QOS_MAX_GRES_PER_NODE,
+                                WAIT_QOS_MAX_BILLING_PER_NODE,
+                                WAIT_QOS_MAX_BB_PER_NODE,
+                                WAIT_QOS_MAX_ENERGY_PER_NODE,
+                                WAIT_QOS_MAX_UNK_PER_NODE,
+                                WAIT_ASSOC_MAX_CPU_PER_NODE,
+                                WAIT_ASSOC_MAX_MEM_PER_NODE,
+                                WAIT_ASSOC_MAX_GRES_PER_NODE,
+                                WAIT_ASSOC_MAX_BILLING_PER_NODE,
+                                WAIT_ASSOC_MAX_BB_PER_NODE,
+                                WAIT_ASSOC_MAX_ENERGY_PER_NODE,
+                                WAIT_ASSOC_MAX_UNK_PER_NODE};
+  return std::ranges::any_of(kReasons, [&](std::uint32_t known) { return known == reason; });
 }
 
 bool exceeds_partition(const job_record_t& job, const part_record_t& partition) {
@@ -101,7 +123,10 @@ bool ObstacleFinder::is_at_a_limit(const job_record_t& job, const part_record_t&
   copy.part_ptr = const_cast<part_record_t*>(&partition);
   copy.state_desc = nullptr;
   std::vector<std::uint64_t> counts(job.tres_req_cnt, job.tres_req_cnt + slurmctld_tres_cnt);
-  counts[TRES_ARRAY_CPU] = resources.ncpus;
+  // Where nodes differ, our count assumes the largest, which Slurm may not pick.
+  if (std::uint64_t{partition.max_cpu_cnt} * partition.total_nodes == partition.total_cpus) {
+    counts[TRES_ARRAY_CPU] = resources.ncpus;
+  }
   counts[TRES_ARRAY_BILLING] = static_cast<std::uint64_t>(assoc_mgr_tres_weighted(
       counts.data(), partition.billing_weights, slurm_conf.priority_flags, false));
   // How many new nodes it takes depends on where it runs: that test is left to Slurm.
@@ -109,8 +134,7 @@ bool ObstacleFinder::is_at_a_limit(const job_record_t& job, const part_record_t&
   const bool may_run = acct_policy_job_runnable_pre_select(&copy, false) &&
                        acct_policy_job_runnable_post_select(&copy, counts.data(), false);
   release(copy.state_desc);
-  // With no nodes counted, a lower limit on nodes would never be met.
-  const bool is_limited = !may_run && copy.state_reason != WAIT_QOS_MIN_NODE;
+  const bool is_limited = !may_run && !depends_on_node_count(copy.state_reason);
   has_found_a_limit_ = has_found_a_limit_ || is_limited;
   return tested_[kind] = is_limited;
 }

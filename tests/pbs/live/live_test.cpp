@@ -225,6 +225,25 @@ TEST_F(LivePbs, HeldWaitingDependentRoutedAndMultiChunkJobs) {
   EXPECT_EQ(starts_in(run_cycle()), "chunks routed ");
 }
 
+TEST_F(LivePbs, AJobThatMayBeRoutedToAnotherServerCarriesNothingOfOurs) {
+  qmgr("create queue away queue_type=Route,route_destinations=Q1@pbs.example,enabled=True");
+  qmgr("create queue via queue_type=Route,route_destinations=away,enabled=True");
+  qmgr("create queue local queue_type=Route,route_destinations=Q1,enabled=True");
+  install("");
+  for (const char* queue : {"away", "via", "local"}) submit("alice", {"-q", queue});
+  const auto marks = [&] {
+    std::string text;
+    for (const pbs::Record& job : jobs()) {
+      text += std::string(job.get("Resource_List", "runorder_go")) +
+              std::string(job.get("Resource_List", "runorder_rank")) + ";";
+    }
+    return text;
+  };
+  EXPECT_EQ(marks(), ";;False;");
+  run_cycle();
+  EXPECT_EQ(marks().substr(0, 2), ";;");
+}
+
 TEST_F(LivePbs, UsersCannotSetOurResources) {
   install("");
   const std::string id = submit("alice", {});

@@ -69,6 +69,16 @@ TEST_F(Accounting, LimitsAndSshareKeepWorking) {
   EXPECT_EQ(std::stod(share_field(slurm, "b", "RawUsage")), used);
 }
 
+TEST_F(Accounting, ALimitPerNodeDoesNotHoldBackAJobThatSpreadsOut) {
+  Cluster slurm(
+      {.rules = R"(fair_share = "p"; policies = ({ name = "p"; compute_reservation = 10; });)",
+       .nodes = {"CPUs=4", "CPUs=4"},
+       .accounting = true});
+  administer(slurm, "modify account a set MaxTRESPerNode=cpu=2", "MaxTRESPN=cpu=2");
+  slurm.submit("spread", "-Aa -N2 -n4 --ntasks-per-node=2");
+  EXPECT_EQ(slurm.starts(1), Words{"spread"});
+}
+
 TEST_F(Accounting, AnImportedTreeQosAndLimitsDecideTheOrder) {
   Cluster slurm(
       {.nodes = {"CPUs=3"},

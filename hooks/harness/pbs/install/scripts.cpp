@@ -40,12 +40,26 @@ fi
 (sleep 0.02; echo "$hold") &
 )sh";
 
-// A hook that raises an exception rejects the job.
+// A hook that raises an exception rejects the job. A job that may be routed away gets no mark:
+// a server that lacks the resource refuses it, and PBS then deletes it.
 constexpr const char* hook_text = R"py(# Written by `runorder pbs install`.
 import pbs
 
+def may_leave(name, seen):
+    if "@" in name:
+        return True
+    if name in seen:
+        return False
+    seen.add(name)
+    destinations = pbs.server().queue(name).route_destinations
+    return bool(destinations) and any(
+        may_leave(each.strip(), seen) for each in str(destinations).split(","))
+
 try:
-    pbs.event().job.Resource_List["{}"] = False
+    job = pbs.event().job
+    queue = str(job.queue or pbs.server().default_queue).split("@")[0]
+    if not may_leave(queue, set()):
+        job.Resource_List["{}"] = False
 except Exception as error:
     pbs.logmsg(pbs.LOG_WARNING, "runorder: cannot mark a new job: %s" % error)
 )py";

@@ -97,8 +97,8 @@ std::string describe_trace(const Trace& trace) {
   const cctz::time_point<cctz::seconds> first{
       cctz::seconds(trace.origin + trace.jobs.front().submit)};
   return fmt::format(
-      "{} jobs on {} CPUs, submitted over {} from {} ({})", format_count(trace.jobs.size()),
-      format_count(static_cast<std::size_t>(trace.ncpus)),
+      "{} job{} on {} CPUs, submitted over {} from {} ({})", format_count(trace.jobs.size()),
+      trace.jobs.size() == 1 ? "" : "s", format_count(static_cast<std::size_t>(trace.ncpus)),
       format_duration(static_cast<double>(trace.jobs.back().submit - trace.jobs.front().submit)),
       cctz::format("%Y-%m-%d %H:%M", first, zone),
       trace.timezone.empty() ? cctz::format("%Z", first, zone) : trace.timezone);

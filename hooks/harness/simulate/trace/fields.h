@@ -6,11 +6,13 @@
 #include <vector>
 
 // The values in a job log's lines. A parser gives nothing for text that is not wholly its kind.
+#include "core/text/ascii.h"
+
 namespace runorder::harness::simulate {
 
 using Fields = std::vector<std::string_view>;
 
-std::string_view trim(std::string_view text);
+using ascii::trim;
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 
 // These replace the contents of `fields`, whose memory serves line after line.
