@@ -176,14 +176,18 @@ void Cluster::start_munge() {
 
 void Cluster::start_accounting() {
   const std::string port = std::to_string(free_port());
-  run({"mariadb-install-db", "--no-defaults", "--datadir=" + path("database"), "--skip-test-db",
-       "--innodb-log-file-size=8M", "--innodb-flush-method=nosync", "--debug-no-sync"});
+  // A starting server deletes every temporary table in its folder, other servers' too.
+  fs::create_directory(path("database-tmp"));
+  const std::string own_tmpdir = "--tmpdir=" + path("database-tmp");
+  run({"mariadb-install-db", "--no-defaults", own_tmpdir, "--datadir=" + path("database"),
+       "--skip-test-db", "--innodb-log-file-size=8M", "--innodb-flush-method=nosync",
+       "--debug-no-sync"});
   daemons_.emplace_back(
-      Words{"mariadbd", "--no-defaults", "--user=" + user_name(), "--datadir=" + path("database"),
-            "--socket=" + path("database.socket"), "--bind-address=127.0.0.1", "--port=" + port,
-            "--innodb-log-file-size=8M", "--innodb-flush-log-at-trx-commit=0",
-            "--innodb-flush-method=nosync", "--innodb-file-per-table=0", "--debug-no-sync",
-            "--skip-grant-tables"},
+      Words{"mariadbd", "--no-defaults", own_tmpdir, "--user=" + user_name(),
+            "--datadir=" + path("database"), "--socket=" + path("database.socket"),
+            "--bind-address=127.0.0.1", "--port=" + port, "--innodb-log-file-size=8M",
+            "--innodb-flush-log-at-trx-commit=0", "--innodb-flush-method=nosync",
+            "--innodb-file-per-table=0", "--debug-no-sync", "--skip-grant-tables"},
       environment_, path("database.out"));
   wait_until("MariaDB", [&] { return fs::exists(path("database.socket")); });
 
