@@ -4,19 +4,16 @@
 #include <filesystem>
 
 #include "hooks/common/instance.h"
+#include "tests/pbs/policies.h"
 #include "tests/pbs/stand_in/site.h"
 #include "tests/support/library.h"
 
 namespace runorder::stand_in {
 namespace {
 
-std::string policy(std::string_view settings) {
-  return fmt::format(R"(fair_share = "site"; policies = ( {{ name = "site"; {} }} );)", settings);
-}
-
-const std::string eight_to_one =
-    policy(R"(shares = ( { id = "alice"; weight_factor = 0.125; } );)");
-const std::string half_reserved = policy("compute_reservation = 50;");
+using test_support::eight_to_one;
+using test_support::half_reserved;
+using test_support::policy;
 
 class PbsCycle : public testing::Test, public Site {
  protected:

@@ -12,18 +12,15 @@
 #include "hooks/pbs/cycle/files.h"
 #include "hooks/pbs/server/values.h"
 #include "tests/pbs/live/live_pbs.h"
+#include "tests/pbs/policies.h"
 #include "tests/support/library.h"
 
 namespace runorder::live_pbs {
 namespace {
 
-std::string policy(std::string_view settings) {
-  return fmt::format(R"(fair_share = "site"; policies = ( {{ name = "site"; {} }} );)", settings);
-}
-
-const std::string eight_to_one =
-    policy(R"(shares = ( { id = "alice"; weight_factor = 0.125; } );)");
-const std::string half_reserved = policy("compute_reservation = 50;");
+using test_support::eight_to_one;
+using test_support::half_reserved;
+using test_support::policy;
 
 bool has(const std::string& text, std::string_view part) {
   return text.find(part) != std::string::npos;
