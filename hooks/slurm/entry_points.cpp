@@ -43,7 +43,7 @@ int init() {
   bool loaded = false;
   guarded("load Slurm's accounting", [&] { loaded = accounting.load(); });
   if (!loaded) return SLURM_ERROR;
-  if (!kSlurmStartsThread) {
+  if (!slurm_starts_thread) {
     start_worker();
     await_first_pass();
   }
@@ -70,11 +70,11 @@ RUNORDER_FINI_RESULT fini() {
 }
 
 std::uint32_t priority_p_set(std::uint32_t /*last_priority*/, job_record_t* job) {
-  std::uint32_t priority = kHighBand.bottom;
+  std::uint32_t priority = high_band.bottom;
   guarded("admit a job", [&] {
     const std::lock_guard lock(worker_mutex);
     priority = worker != nullptr ? worker->admission().admit(*job)
-                                 : priority_until_ranked(*job, kHighBand.bottom);
+                                 : priority_until_ranked(*job, high_band.bottom);
   });
   return priority;
 }

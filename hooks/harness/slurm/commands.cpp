@@ -69,12 +69,12 @@ host::InstanceOptions live_options(const Arguments& arguments, std::string_view 
   if (rules.empty()) {
     const char* own = std::getenv("SLURM_CONF");
     rules = own != nullptr ? own : setting_of(config, "SLURM_CONF");
-    rules.replace_filename(slurm::kRulesFile);
+    rules.replace_filename(slurm::rules_file);
   }
   host::InstanceOptions options = instance_options(rules, RUNORDER_OPEN_READ_ONLY);
   options.state_path = arguments.text("state");
   const auto ledger =
-      std::filesystem::path(setting_of(config, "StateSaveLocation")) / slurm::kLedgerFile;
+      std::filesystem::path(setting_of(config, "StateSaveLocation")) / slurm::ledger_file;
   if (access(ledger.c_str(), R_OK) == 0) options.default_state_path = ledger;
   return options;
 }

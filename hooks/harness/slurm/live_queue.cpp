@@ -144,7 +144,7 @@ class QueueReader {
         .own_begin = job.integer(JobField::eligible_time),
         .held = priority == 0,
         .priority_is_set = runs_our_plugin_ &&
-                           (priority < slurm::kLowBand.bottom || priority >= slurm::kHighBand.top),
+                           (priority < slurm::low_band.bottom || priority >= slurm::high_band.top),
     };
     bool is_obstructed = is_obstacle(job[JobField::reason]);
     if (const std::optional<slurm::HoldNote> note = job.hold()) {

@@ -7,7 +7,7 @@ namespace runorder::slurm {
 
 std::uint32_t priority_until_ranked(job_record_t& job, std::uint32_t unranked) {
   if (job.direct_set_prio != 0 && job.priority != 0) return job.priority;
-  const bool is_ranked = job.priority >= kLowBand.bottom && job.priority < kHighBand.top;
+  const bool is_ranked = job.priority >= low_band.bottom && job.priority < high_band.top;
   const std::uint32_t priority = is_ranked ? job.priority : unranked;
   // A hold zeroes the priority in each partition, and a zero left there would hold the job again.
   if (!is_ranked || partition_priority(job, 0) == 0) set_priority_everywhere(job, priority);

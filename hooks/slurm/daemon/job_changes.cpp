@@ -105,13 +105,14 @@ void set_priority_everywhere(job_record_t& job, std::uint32_t priority) {
 void carry_out(const Plan& plan, const std::unordered_set<std::uint32_t>& changed_jobs) {
   // Waiting for memory would take most of the time, so the jobs are found a batch ahead. Splitting
   // gives an array's id to a new record, so a batch ends there.
-  constexpr std::size_t kBatch = 16;
-  std::array<job_record_t*, kBatch> jobs{};
+  constexpr std::size_t batch_size = 16;
+  std::array<job_record_t*, batch_size> jobs{};
   for (std::span<const JobUpdate> rest = plan.updates; !rest.empty();) {
     std::size_t count = 0;
-    while (count < std::min(kBatch, rest.size()) && (count == 0 || !rest[count - 1].splits_task)) {
+    while (count < std::min(batch_size, rest.size()) &&
+           (count == 0 || !rest[count - 1].splits_task)) {
       const JobUpdate& update = rest[count];
-      if (count + kBatch < rest.size()) prefetch_for_update(rest[count + kBatch]);
+      if (count + batch_size < rest.size()) prefetch_for_update(rest[count + batch_size]);
       job_record_t* job =
           changed_jobs.contains(update.job_id) ? nullptr : find_job_record(update.job_id);
       if (job != nullptr && update.writes_hold && job->details != nullptr) {

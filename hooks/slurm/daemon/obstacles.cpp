@@ -11,9 +11,9 @@ namespace runorder::slurm {
 namespace {
 
 // Past this many kinds of job in a pass, Slurm finds the limit itself once the job's turn comes.
-constexpr std::size_t kMostLimitTests = 2000;
+constexpr std::size_t most_limit_tests = 2000;
 // A job further back can keep nobody waiting yet, so it only shares the findings about its kind.
-constexpr std::uint32_t kFrontJobs = 64;
+constexpr std::uint32_t front_jobs = 64;
 
 // False for the reasons that mean no obstacle, or one that we test for ourselves.
 bool shows_an_obstacle(const job_record_t& job) {
@@ -42,22 +42,22 @@ bool shows_an_obstacle(const job_record_t& job) {
 
 // With no nodes counted, a lower limit on nodes or a limit per node cannot be judged.
 bool depends_on_node_count(std::uint32_t reason) {
-  constexpr std::array kReasons{WAIT_QOS_MIN_NODE,
-                                WAIT_QOS_MAX_CPU_PER_NODE,
-                                WAIT_QOS_MAX_MEM_PER_NODE,
-                                WAIT_QOS_MAX_GRES_PER_NODE,
-                                WAIT_QOS_MAX_BILLING_PER_NODE,
-                                WAIT_QOS_MAX_BB_PER_NODE,
-                                WAIT_QOS_MAX_ENERGY_PER_NODE,
-                                WAIT_QOS_MAX_UNK_PER_NODE,
-                                WAIT_ASSOC_MAX_CPU_PER_NODE,
-                                WAIT_ASSOC_MAX_MEM_PER_NODE,
-                                WAIT_ASSOC_MAX_GRES_PER_NODE,
-                                WAIT_ASSOC_MAX_BILLING_PER_NODE,
-                                WAIT_ASSOC_MAX_BB_PER_NODE,
-                                WAIT_ASSOC_MAX_ENERGY_PER_NODE,
-                                WAIT_ASSOC_MAX_UNK_PER_NODE};
-  return std::ranges::any_of(kReasons, [&](std::uint32_t known) { return known == reason; });
+  constexpr std::array reasons{WAIT_QOS_MIN_NODE,
+                               WAIT_QOS_MAX_CPU_PER_NODE,
+                               WAIT_QOS_MAX_MEM_PER_NODE,
+                               WAIT_QOS_MAX_GRES_PER_NODE,
+                               WAIT_QOS_MAX_BILLING_PER_NODE,
+                               WAIT_QOS_MAX_BB_PER_NODE,
+                               WAIT_QOS_MAX_ENERGY_PER_NODE,
+                               WAIT_QOS_MAX_UNK_PER_NODE,
+                               WAIT_ASSOC_MAX_CPU_PER_NODE,
+                               WAIT_ASSOC_MAX_MEM_PER_NODE,
+                               WAIT_ASSOC_MAX_GRES_PER_NODE,
+                               WAIT_ASSOC_MAX_BILLING_PER_NODE,
+                               WAIT_ASSOC_MAX_BB_PER_NODE,
+                               WAIT_ASSOC_MAX_ENERGY_PER_NODE,
+                               WAIT_ASSOC_MAX_UNK_PER_NODE};
+  return std::ranges::any_of(reasons, [&](std::uint32_t known) { return known == reason; });
 }
 
 bool exceeds_partition(const job_record_t& job, const part_record_t& partition) {
@@ -103,7 +103,7 @@ Obstacle ObstacleFinder::find(job_record_t& job, const WaitingJob& waiting,
 
 bool ObstacleFinder::is_at_a_limit(const job_record_t& job, const part_record_t& partition,
                                    const Resources& resources) {
-  const bool may_test = !is_far_back(job.priority, kFrontJobs) && tested_.size() < kMostLimitTests;
+  const bool may_test = !is_far_back(job.priority, front_jobs) && tested_.size() < most_limit_tests;
   if (job.assoc_ptr == nullptr || !(may_test || has_found_a_limit_)) return false;
   // A sum of products, which the processor works out side by side.
   std::uint64_t kind = 0;

@@ -9,9 +9,9 @@
 namespace runorder::slurm {
 namespace {
 
-constexpr std::int64_t kKbPerMb = 1024;
-constexpr std::int64_t kSecondsPerMinute = 60;
-constexpr std::int64_t kLongestWalltime = (std::int64_t{1} << 32) - 1;
+constexpr std::int64_t kb_per_mb = 1024;
+constexpr std::int64_t seconds_per_minute = 60;
+constexpr std::int64_t longest_walltime = (std::int64_t{1} << 32) - 1;
 
 bool is_limit(std::uint32_t minutes) { return minutes != NO_VAL && minutes != INFINITE; }
 
@@ -19,7 +19,7 @@ std::int64_t walltime_of(const job_record_t& job, const part_record_t& partition
   std::uint32_t minutes = job.time_limit;
   if (minutes == NO_VAL) minutes = partition.default_time;
   if (minutes == NO_VAL) minutes = partition.max_time;
-  return is_limit(minutes) ? std::min(minutes * kSecondsPerMinute, kLongestWalltime) : 0;
+  return is_limit(minutes) ? std::min(minutes * seconds_per_minute, longest_walltime) : 0;
 }
 
 double usage_factor_of(const job_record_t& job) {
@@ -85,7 +85,7 @@ Partitions::Partitions(host::Instance& instance, QueueImage& image)
 }
 
 void Partitions::add_pools(const std::vector<std::uint32_t>& pool_of_queue) {
-  const bool limits_memory = (slurm_conf.select_type_param & kSelectsMemory) != 0;
+  const bool limits_memory = (slurm_conf.select_type_param & selects_memory) != 0;
   image_.pools.assign(pool_of_queue.empty() ? 1 : std::ranges::max(pool_of_queue) + 1,
                       {.ncpus = 0,
                        .mem_kb = limits_memory ? 0 : RUNORDER_UNLIMITED,
@@ -110,7 +110,8 @@ void Partitions::add_pools(const std::vector<std::uint32_t>& pool_of_queue) {
       const node_record_t* node = node_record_table_ptr[index];
       if (node == nullptr) continue;
       pool.ncpus += node->cpus_efctv;
-      if (limits_memory) pool.mem_kb += amount(node->real_memory - node->mem_spec_limit) * kKbPerMb;
+      if (limits_memory)
+        pool.mem_kb += amount(node->real_memory - node->mem_spec_limit) * kb_per_mb;
       if (gpu_position_ >= 0 && node->tres_cnt != nullptr) {
         pool.ngpus += amount(node->tres_cnt[gpu_position_]);
       }
@@ -125,7 +126,7 @@ const Partitions::Partition* Partitions::find(const part_record_t* record) const
 
 Resources Partitions::from_counts(const std::uint64_t* counts, const Partition& partition) const {
   return {
-      .mem_kb = amount(counts[TRES_ARRAY_MEM]) * kKbPerMb,
+      .mem_kb = amount(counts[TRES_ARRAY_MEM]) * kb_per_mb,
       .ncpus = static_cast<std::int32_t>(amount(counts[TRES_ARRAY_CPU])),
       .ngpus = gpu_position_ < 0 ? 0 : static_cast<std::int32_t>(amount(counts[gpu_position_])),
       .queue = partition.queue,
@@ -144,7 +145,7 @@ Resources Partitions::requested(const job_record_t& job, const Partition& partit
     const auto all =
         static_cast<std::uint64_t>(image_.pools[image_.queues[partition.queue].pool].ncpus);
     cpus = std::max(cpus, std::min({whole, all, std::uint64_t{record.total_cpus}}));
-  } else if (((slurm_conf.select_type_param | record.cr_type) & kSelectsCores) != 0 &&
+  } else if (((slurm_conf.select_type_param | record.cr_type) & selects_cores) != 0 &&
              record.max_core_cnt > 0) {
     const std::uint64_t threads = std::max(1U, record.max_cpu_cnt / record.max_core_cnt);
     cpus = (cpus + threads - 1) / threads * threads;

@@ -18,8 +18,8 @@ namespace runorder::slurm {
 namespace {
 
 // The walk is bound by cache misses: a record is a kilobyte, and points at several more blocks.
-constexpr std::size_t kRecordsAhead = 8;
-constexpr std::size_t kBlocksAhead = 4;
+constexpr std::size_t records_ahead = 8;
+constexpr std::size_t blocks_ahead = 4;
 
 [[gnu::always_inline]] inline void prefetch_record(const job_record_t& job) {
   prefetch(&job.array_job_id, &job.assoc_ptr, &job.details, &job.group_id, &job.het_job_list,
@@ -40,8 +40,8 @@ constexpr std::size_t kBlocksAhead = 4;
 
 std::uint64_t layout_of(const job_record_t& job, std::uint32_t array_id) {
   // A job far back counts as a kind of its own, which spares reading the rest of its details.
-  constexpr std::uint32_t kMostReleasedTogether = 500;
-  if (is_far_back(job.priority, kMostReleasedTogether)) return array_id;
+  constexpr std::uint32_t most_released_together = 500;
+  if (is_far_back(job.priority, most_released_together)) return array_id;
   const JobDetails& details = *job.details;
   const bool is_choosy = details.features != nullptr || details.req_nodes != nullptr ||
                          details.exc_nodes != nullptr || details.contiguous != 0 ||
@@ -248,16 +248,16 @@ void read_queue(host::Instance& instance, const runorder_rules& rules, std::int6
 
   // Each job is read some steps after the list has given it.
   QueueReader reader(instance, rules, ended_since, image);
-  std::array<job_record_t*, kRecordsAhead> coming{};
+  std::array<job_record_t*, records_ahead> coming{};
   std::size_t step = 0;
   const auto advance = [&](job_record_t* next) {
     if (next != nullptr) prefetch_record(*next);
-    if (const job_record_t* near = coming[(step + kBlocksAhead) % kRecordsAhead])
+    if (const job_record_t* near = coming[(step + blocks_ahead) % records_ahead])
       prefetch_blocks(*near);
-    if (job_record_t* due = std::exchange(coming[step++ % kRecordsAhead], next)) reader.read(*due);
+    if (job_record_t* due = std::exchange(coming[step++ % records_ahead], next)) reader.read(*due);
   };
   for_each<job_record_t>(job_list, [&](job_record_t& job) { advance(&job); });
-  for (std::size_t left = 0; left < kRecordsAhead; ++left) advance(nullptr);
+  for (std::size_t left = 0; left < records_ahead; ++left) advance(nullptr);
 }
 
 SlurmSettings read_settings(const QueueImage& image) {

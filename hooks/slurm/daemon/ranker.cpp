@@ -12,9 +12,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::int64_t kNameSeconds = 3600;
+constexpr std::int64_t name_seconds = 3600;
 // Unless asked for a full run, Slurm's main scheduler looks at this many jobs by default.
-constexpr std::uint32_t kUsualQueueDepth = 100;
+constexpr std::uint32_t usual_queue_depth = 100;
 
 double milliseconds(Clock::duration duration) {
   return std::chrono::duration<double, std::milli>(duration).count();
@@ -73,7 +73,7 @@ runorder_result Ranker::rank() {
   if (image_.now >= names_expire_) {
     users_.clear();
     groups_.clear();
-    names_expire_ = image_.now + kNameSeconds;
+    names_expire_ = image_.now + name_seconds;
   }
   run_tracker_.add_forgotten_runs(image_);
   table_.build(image_, rules_, [this](const Owner& owner) { return names_of(owner); });
@@ -97,7 +97,7 @@ void Ranker::write_back() {
     if (plan_.reorders_or_holds) last_job_update = time(nullptr);
     locked_ += Clock::now() - locked;
   }
-  if (plan_.frees_a_start) schedule(plan_.deepest_start >= kUsualQueueDepth);
+  if (plan_.frees_a_start) schedule(plan_.deepest_start >= usual_queue_depth);
 }
 
 void Ranker::report_settings() {

@@ -10,8 +10,8 @@ namespace runorder::slurm {
 
 SiteRules::SiteRules(std::string config_path, const std::filesystem::path& state_folder)
     : config_path_(std::move(config_path)),
-      last_good_path_(state_folder / kLastGoodRulesFile),
-      ledger_path_(state_folder / kLedgerFile) {
+      last_good_path_(state_folder / last_good_rules_file),
+      ledger_path_(state_folder / ledger_file) {
   try {
     instance_ = open(std::nullopt, 0);
     remember_file();

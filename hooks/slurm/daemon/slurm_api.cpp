@@ -10,11 +10,11 @@ namespace runorder::slurm {
 namespace {
 
 #if SLURM_SINCE(24, 11)
-constexpr auto kPriorityRecord = &job_record_t::prio_mult;
-constexpr auto kPartitionNames = &priority_mult_t::priority_array_names;
+constexpr auto priority_record = &job_record_t::prio_mult;
+constexpr auto partition_names = &priority_mult_t::priority_array_names;
 #elif SLURM_SINCE(24, 5)
-constexpr auto kPriorityRecord = &job_record_t::part_prio;
-constexpr auto kPartitionNames = &priority_parts_t::priority_array_parts;
+constexpr auto priority_record = &job_record_t::part_prio;
+constexpr auto partition_names = &priority_parts_t::priority_array_parts;
 #endif
 
 // A job that asks for several QOS has a priority for each of them in each partition.
@@ -31,7 +31,7 @@ bool has_several_priorities(const job_record_t& job) {
 
 std::uint32_t* current_priorities(const job_record_t& job) {
 #if SLURM_SINCE(24, 5)
-  const auto* record = job.*kPriorityRecord;
+  const auto* record = job.*priority_record;
   const bool is_current = record != nullptr && record->last_update >= last_part_update;
   return is_current ? record->priority_array : nullptr;
 #else
@@ -41,14 +41,14 @@ std::uint32_t* current_priorities(const job_record_t& job) {
 
 std::uint32_t*& renewed_priorities(job_record_t& job) {
 #if SLURM_SINCE(24, 5)
-  auto*& record = job.*kPriorityRecord;
+  auto*& record = job.*priority_record;
   if (record == nullptr) record = allocate<std::remove_reference_t<decltype(*record)>>();
   record->last_update = time(nullptr);
   std::string names;
   for_each<part_record_t>(job.part_ptr_list, [&](const part_record_t& partition) {
     names.append(names.empty() ? "" : ",").append(partition.name);
   });
-  replace_text(record->*kPartitionNames, names);
+  replace_text(record->*partition_names, names);
   return record->priority_array;
 #else
   return job.priority_array;
@@ -152,7 +152,7 @@ StockPlugin load_stock_plugin(const char* type) {
   };
   if (!SLURM_SINCE(25, 11))
     wanted.emplace_back("priority_p_calc_fs_factor", &plugin.calc_fs_factor);
-  if (kSlurmStartsThread) wanted.emplace_back("priority_p_thread_start", &plugin.thread_start);
+  if (slurm_starts_thread) wanted.emplace_back("priority_p_thread_start", &plugin.thread_start);
 
   std::vector<const char*> names;
   names.reserve(wanted.size());

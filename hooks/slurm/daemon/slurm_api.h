@@ -85,15 +85,15 @@ using JobDetails = std::remove_pointer_t<decltype(job_record_t::details)>;
 using SlurmList = std::remove_pointer_t<decltype(job_record_t::part_ptr_list)>;
 
 // Later releases load the plugin before the jobs, and say when to start and when the jobs are in.
-inline constexpr bool kSlurmStartsThread = SLURM_SINCE(23, 11);
-inline constexpr bool kSlurmLocksForSprio = SLURM_SINCE(23, 2);
+inline constexpr bool slurm_starts_thread = SLURM_SINCE(23, 11);
+inline constexpr bool slurm_locks_for_sprio = SLURM_SINCE(23, 2);
 
 #if SLURM_SINCE(25, 11)
-inline constexpr std::uint16_t kSelectsMemory = SELECT_MEMORY;
-inline constexpr std::uint16_t kSelectsCores = SELECT_CORE | SELECT_SOCKET;
+inline constexpr std::uint16_t selects_memory = SELECT_MEMORY;
+inline constexpr std::uint16_t selects_cores = SELECT_CORE | SELECT_SOCKET;
 #else
-inline constexpr std::uint16_t kSelectsMemory = CR_MEMORY;
-inline constexpr std::uint16_t kSelectsCores = CR_CORE | CR_SOCKET;
+inline constexpr std::uint16_t selects_memory = CR_MEMORY;
+inline constexpr std::uint16_t selects_cores = CR_CORE | CR_SOCKET;
 #endif
 
 // A job's priority in each of its partitions, in the order of part_ptr_list. Reading gives 0 if

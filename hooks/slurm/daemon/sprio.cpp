@@ -18,7 +18,7 @@ bool may_see(uid_t uid, const job_record_t& job) {
 
 SlurmList* list_priorities(const void* request, uid_t uid) {
   std::optional<ControllerLock> lock;
-  if (!kSlurmLocksForSprio) lock.emplace(READ_LOCK);
+  if (!slurm_locks_for_sprio) lock.emplace(READ_LOCK);
   const bool sees_all =
       (slurm_conf.private_data & PRIVATE_DATA_JOBS) == 0 || validate_operator(uid);
 

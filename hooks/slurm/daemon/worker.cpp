@@ -13,9 +13,9 @@ namespace {
 
 using std::chrono::seconds;
 
-constexpr seconds kFirstPassWait{3};
-constexpr seconds kSaveAfterAnEnd{2};
-constexpr seconds kSaveAnyway{60};
+constexpr seconds first_pass_wait{3};
+constexpr seconds save_after_an_end{2};
+constexpr seconds save_anyway{60};
 
 // One of slurmctld's counters, read without its locks: a stale value only delays a pass.
 template <typename Number>
@@ -36,7 +36,7 @@ std::chrono::nanoseconds thread_cpu_time() {
 }
 
 std::string config_path() {
-  std::string name = kRulesFile;
+  std::string name = rules_file;
   return take_text(get_extra_conf_path(name.data()));
 }
 
@@ -59,7 +59,7 @@ Worker::~Worker() {
 
 void Worker::await_first_pass() {
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, kFirstPassWait, [this] { return has_passed_; });
+  changed_.wait_for(lock, first_pass_wait, [this] { return has_passed_; });
 }
 
 void Worker::request_reload() {
@@ -83,11 +83,11 @@ void Worker::work() {
 
 bool Worker::sleep_until_due() {
   std::unique_lock lock(mutex_);
-  while (!changed_.wait_for(lock, Pacer::kShortestPause, [this] { return stops_; })) {
+  while (!changed_.wait_for(lock, Pacer::shortest_pause, [this] { return stops_; })) {
     const bool reloads = std::exchange(reloads_, false);
     lock.unlock();
     if (reloads) guarded("reload the rules", [this] { ranker_.reload(); });
-    if (Clock::now() - last_save_ >= (has_unsaved_end_ ? kSaveAfterAnEnd : kSaveAnyway)) {
+    if (Clock::now() - last_save_ >= (has_unsaved_end_ ? save_after_an_end : save_anyway)) {
       save();
     }
     if (reloads || pacer_.is_due(Clock::now() - last_pass_, news())) return true;

@@ -17,23 +17,23 @@ struct Band {
   constexpr std::uint32_t at(std::uint32_t rank) const { return top - 2 - 2 * rank; }
 };
 
-inline constexpr Band kLowBand{1'000'000'000, 1'900'000'000};
-inline constexpr Band kHighBand{2'000'000'000, 3'000'000'000};
+inline constexpr Band low_band{1'000'000'000, 1'900'000'000};
+inline constexpr Band high_band{2'000'000'000, 3'000'000'000};
 
 // The band of the first job. Where the rules are silent it is the high one, as in stock Slurm.
 constexpr Band leading_band(const runorder_rules& rules) {
-  return rules.strict_ordering == 0 ? kLowBand : kHighBand;
+  return rules.strict_ordering == 0 ? low_band : high_band;
 }
 
 // Whether the last pass ranked a job of this priority behind at least that many others.
 constexpr bool is_far_back(std::uint32_t priority, std::uint32_t others) {
-  const Band band = priority >= kHighBand.bottom ? kHighBand : kLowBand;
+  const Band band = priority >= high_band.bottom ? high_band : low_band;
   return priority > band.bottom && priority <= band.at(others);
 }
 
 // For a job that no pass has ranked yet.
 constexpr std::uint32_t unranked_priority(const runorder_rules& rules) {
-  return rules.strict_ordering == RUNORDER_UNSET ? kHighBand.bottom : kLowBand.bottom;
+  return rules.strict_ordering == RUNORDER_UNSET ? high_band.bottom : low_band.bottom;
 }
 
 }  // namespace runorder::slurm

@@ -5,9 +5,9 @@
 namespace runorder::slurm {
 namespace {
 
-constexpr std::string_view kStart = "runorder: ";
-constexpr std::string_view kBeforeLapse = " (held back until ";
-constexpr std::string_view kBeforeOwnBegin = ", own begin time ";
+constexpr std::string_view note_start = "runorder: ";
+constexpr std::string_view before_lapse = " (held back until ";
+constexpr std::string_view before_own_begin = ", own begin time ";
 
 bool skip(std::string_view& text, std::string_view expected) {
   if (!text.starts_with(expected)) return false;
@@ -24,18 +24,18 @@ bool take_number(std::string_view& text, std::int64_t& number) {
 }  // namespace
 
 std::optional<HoldNote> read_hold_note(std::string_view comment) {
-  if (!skip(comment, kStart)) return std::nullopt;
+  if (!skip(comment, note_start)) return std::nullopt;
   HoldNote note{.why = comment.substr(0, comment.find(' '))};
   comment.remove_prefix(note.why.size());
-  if (skip(comment, kBeforeLapse) && take_number(comment, note.lapses) &&
-      skip(comment, kBeforeOwnBegin) && take_number(comment, note.own_begin)) {
+  if (skip(comment, before_lapse) && take_number(comment, note.lapses) &&
+      skip(comment, before_own_begin) && take_number(comment, note.own_begin)) {
     return note;
   }
   return std::nullopt;
 }
 
 std::string_view without_hold_note(std::string_view comment) {
-  if (!comment.starts_with(kStart)) return comment;
+  if (!comment.starts_with(note_start)) return comment;
   const std::size_t line_end = comment.find('\n');
   return line_end == std::string_view::npos ? std::string_view{} : comment.substr(line_end + 1);
 }
@@ -44,21 +44,21 @@ std::string with_hold_note(std::string_view comment, const HoldNote& note) {
   const std::string_view rest = without_hold_note(comment);
   std::string text;
   text.reserve(128 + rest.size());
-  text.append(kStart).append(note.why);
-  text.append(kBeforeLapse).append(std::to_string(note.lapses));
-  text.append(kBeforeOwnBegin).append(std::to_string(note.own_begin)).append(")");
+  text.append(note_start).append(note.why);
+  text.append(before_lapse).append(std::to_string(note.lapses));
+  text.append(before_own_begin).append(std::to_string(note.own_begin)).append(")");
   if (!rest.empty()) text.append("\n").append(rest);
   return text;
 }
 
 bool renew_in_place(char* comment, const HoldNote& note, std::int64_t lapses) {
-  constexpr std::int64_t kDigits = 10;
+  constexpr std::int64_t digit_count = 10;
   const auto fills_the_room = [](std::int64_t time) {
     return time >= 1'000'000'000 && time < 10'000'000'000;
   };
   if (!fills_the_room(note.lapses) || !fills_the_room(lapses)) return false;
-  char* digits = comment + kStart.size() + note.why.size() + kBeforeLapse.size();
-  std::to_chars(digits, digits + kDigits, lapses);
+  char* digits = comment + note_start.size() + note.why.size() + before_lapse.size();
+  std::to_chars(digits, digits + digit_count, lapses);
   return true;
 }
 

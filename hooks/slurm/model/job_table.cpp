@@ -9,10 +9,10 @@
 namespace runorder::slurm {
 namespace {
 
-constexpr std::int32_t kFirstPriority = std::numeric_limits<std::int32_t>::max();
-constexpr std::int32_t kLastPriority = -kFirstPriority;
-constexpr std::uint32_t kMostTasksPerArray = 1000;
-constexpr std::uint32_t kLastSubmitRank = (1U << 20) - 1;
+constexpr std::int32_t promoted_priority = std::numeric_limits<std::int32_t>::max();
+constexpr std::int32_t demoted_priority = -promoted_priority;
+constexpr std::uint32_t most_tasks_per_array = 1000;
+constexpr std::uint32_t last_submit_rank = (1U << 20) - 1;
 
 runorder_job owned_row(const Owner& owner, const OwnerNames& names) {
   runorder_job row{};
@@ -46,7 +46,7 @@ std::uint32_t tasks_that_matter(const QueueImage& image, const WaitingJob& job) 
     at_once += pool.ncpus / std::max(1, request.resources.ncpus);
   }
   return static_cast<std::uint32_t>(
-      std::min<std::int64_t>({job.task_count, at_once + 1, kMostTasksPerArray}));
+      std::min<std::int64_t>({job.task_count, at_once + 1, most_tasks_per_array}));
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ void JobTable::build(const QueueImage& image, const runorder_rules& rules,
     row.qos_priority = job.qos_priority;
     row.priority = -job.nice;
     if (job.priority_is_set) {
-      row.priority = is_promoted(image, job, rules) ? kFirstPriority : kLastPriority;
+      row.priority = is_promoted(image, job, rules) ? promoted_priority : demoted_priority;
     }
 
     const bool takes_room = job.array_room >= 0 && !job.held &&
@@ -130,13 +130,15 @@ void JobTable::rank_submissions() {
   }
   for (std::uint32_t row = 0; row < waiting_rows(); ++row) {
     const WaitingJob& job = job_of(row);
-    rows_[row].submit_rank = std::min(job.array_id - first_ids[job.submit_time], kLastSubmitRank);
+    rows_[row].submit_rank = std::min(job.array_id - first_ids[job.submit_time], last_submit_rank);
   }
 }
 
 // Slurm tries such a job last whatever we rank it, so it must not head a strict order.
 void JobTable::put_demoted_jobs_last() {
-  const auto is_demoted = [&](std::uint32_t row) { return rows_[row].priority == kLastPriority; };
+  const auto is_demoted = [&](std::uint32_t row) {
+    return rows_[row].priority == demoted_priority;
+  };
   std::vector<bool> others_wait(image_->pools.size());
   for (std::uint32_t row = 0; row < waiting_rows(); ++row) {
     if (rows_[row].state == RUNORDER_JOB_QUEUED && !is_demoted(row)) {

@@ -9,7 +9,7 @@ namespace runorder::slurm {
 class Pacer {
  public:
   using Duration = std::chrono::steady_clock::duration;
-  static constexpr std::chrono::milliseconds kShortestPause{50};
+  static constexpr std::chrono::milliseconds shortest_pause{50};
 
   enum class News {
     none,
@@ -28,7 +28,7 @@ class Pacer {
  private:
   std::int64_t pause_seconds() const;
 
-  Duration pause_ = kShortestPause;
+  Duration pause_ = shortest_pause;
   int patience_ = 1;  // how many pauses possible news waits
 };
 

@@ -9,7 +9,7 @@ namespace runorder::slurm {
 namespace {
 
 // Each split copies a job record under slurmctld's write lock.
-constexpr std::uint32_t kMostSplitsPerPass = 1000;
+constexpr std::uint32_t most_splits_per_pass = 1000;
 
 class Planner {
  public:
@@ -112,7 +112,7 @@ class Planner {
       for (--stretch; stretch > 0; --stretch) {
         if (hold_of(stretch - 1).empty() != hold_of(stretch).empty()) break;
         const std::uint32_t place = best_of(stretch).place;
-        if (place != RowVerdict::kUnranked && best_of(stretch - 1).place + 1 != place) break;
+        if (place != RowVerdict::no_place && best_of(stretch - 1).place + 1 != place) break;
       }
     }
     std::uint32_t count = 0;
@@ -139,7 +139,7 @@ class Planner {
       std::uint32_t priority = verdict.priority;
       // A partition that the ranking did not need is the job's next choice.
       if (priority == 0 && best.priority != 0 && !verdict.held) priority = best.priority - 1;
-      plan_.priorities.push_back(priority != 0 ? priority : kLowBand.bottom);
+      plan_.priorities.push_back(priority != 0 ? priority : low_band.bottom);
     }
     return update;
   }
@@ -159,7 +159,7 @@ class Planner {
   std::span<const RowVerdict> verdicts_;
   const PlanSettings& settings_;
   Plan& plan_;
-  std::uint32_t splits_left_ = kMostSplitsPerPass;
+  std::uint32_t splits_left_ = most_splits_per_pass;
   const WaitingJob* job_ = nullptr;
   JobTable::Extent extent_;
 };

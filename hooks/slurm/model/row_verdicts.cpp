@@ -11,7 +11,7 @@ namespace runorder::slurm {
 namespace {
 
 // How many jobs of a pool, beyond those that can start now, could start before the next pass.
-constexpr std::uint32_t kMostNextInLine = 256;
+constexpr std::uint32_t most_next_in_line = 256;
 
 struct Ranking {
   const runorder_rules& rules;
@@ -28,7 +28,7 @@ std::span<const std::uint32_t> order_of(const runorder_result& result) {
 // Per pool, the last rank in the leading band. With a backfill depth that is its last top job's.
 std::vector<std::uint32_t> last_leading_ranks(const JobTable& table,
                                               const runorder_result& result) {
-  std::vector<std::uint32_t> last(table.image().pools.size(), RowVerdict::kUnranked);
+  std::vector<std::uint32_t> last(table.image().pools.size(), RowVerdict::no_place);
   if (result.top_job_count == 0) return last;
   std::vector<bool> is_top(table.waiting_rows());
   for (const runorder_top_job& top : std::span(result.top_jobs, result.top_job_count)) {
@@ -46,7 +46,7 @@ void set_priorities(const JobTable& table, const Ranking& ranking,
   const bool all_lead = ranking.rules.strict_ordering != 1;
   const auto priority_at = [&](std::uint32_t row, std::uint32_t rank) {
     const bool leads = all_lead || rank <= last_leading[table.pool_of(row)];
-    return (leads ? leading_band(ranking.rules) : kLowBand).at(rank);
+    return (leads ? leading_band(ranking.rules) : low_band).at(rank);
   };
 
   std::uint32_t rank = 0;
@@ -78,7 +78,7 @@ void set_places(const JobTable& table, const runorder_result& result,
     verdict.place = line.length++;
     if (verdict.reason == RUNORDER_REASON_STARTED) {
       verdict.could_start_soon = true;
-    } else if (line.next_in_line < kMostNextInLine &&
+    } else if (line.next_in_line < most_next_in_line &&
                line.ncpus < table.image().pools[pool].ncpus) {
       verdict.could_start_soon = true;
       ++line.next_in_line;

@@ -70,7 +70,7 @@ struct Needs {
 std::vector<Finding> check_parameters(const std::string& text, const Needs& needs) {
   Parameters parameters(text);
   std::vector<Finding> findings;
-  const std::string boundary = "bf_min_prio_reserve=" + std::to_string(kHighBand.bottom);
+  const std::string boundary = "bf_min_prio_reserve=" + std::to_string(high_band.bottom);
   if (!parameters.has(boundary)) {
     const bool had_another = parameters.remove("bf_min_prio_reserve");
     parameters.add(boundary);
@@ -102,7 +102,7 @@ std::vector<Finding> check_parameters(const std::string& text, const Needs& need
 
 std::vector<Finding> check_settings(const SlurmSettings& slurm,
                                     std::span<const runorder_rules> periods) {
-  constexpr std::uint32_t kSafeJobAge = 60;
+  constexpr std::uint32_t safe_job_age = 60;
   const Needs needs(periods);
   std::vector<Finding> findings = check_parameters(slurm.scheduler_parameters, needs);
   if (needs.backfill && slurm.scheduler_type != "sched/backfill") {
@@ -110,11 +110,11 @@ std::vector<Finding> check_settings(const SlurmSettings& slurm,
                                   " starts nothing behind a top job, whatever backfill_depth is; "
                                   "in slurm.conf, set SchedulerType=sched/backfill"});
   }
-  if (needs.usage && slurm.min_job_age != 0 && slurm.min_job_age < kSafeJobAge) {
+  if (needs.usage && slurm.min_job_age != 0 && slurm.min_job_age < safe_job_age) {
     findings.push_back({true,
                         "Slurm may forget a short job before its usage is saved; in slurm.conf, "
                         "set MinJobAge=" +
-                            std::to_string(kSafeJobAge)});
+                            std::to_string(safe_job_age)});
   }
   if (needs.one_line && slurm.tiers_differ) {
     findings.push_back({needs.usage || needs.strict,

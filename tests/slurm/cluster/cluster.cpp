@@ -15,8 +15,8 @@ using std::chrono::milliseconds;
 using std::chrono::steady_clock;
 
 // Far more than anything takes: a wait that runs out is a failure, not a slow machine.
-constexpr std::chrono::seconds kPatience{90};
-constexpr std::size_t kLogInMessages = 1000;
+constexpr std::chrono::seconds patience{90};
+constexpr std::size_t log_in_messages = 1000;
 
 }  // namespace
 
@@ -64,7 +64,7 @@ std::string Cluster::field(const std::string& name, const std::string& field) co
 }
 
 void Cluster::wait_until(std::string_view what, const std::function<bool()>& is_done) {
-  const steady_clock::time_point deadline = steady_clock::now() + kPatience;
+  const steady_clock::time_point deadline = steady_clock::now() + patience;
   for (milliseconds pause{20}; !is_done(); pause = std::min(pause * 2, milliseconds{250})) {
     const bool has_died = controller_ && !controller_->is_running();
     if (has_died || steady_clock::now() > deadline) {
@@ -88,7 +88,7 @@ std::string Cluster::diagnosis(bool asks_slurm) const {
         events += line + '\n';
       }
     }
-    events.erase(0, events.size() - std::min(events.size(), kLogInMessages));
+    events.erase(0, events.size() - std::min(events.size(), log_in_messages));
     text += "--- " + file.path().filename().string() + "\n" + events;
   }
   const char* format = "-OJobArrayID:8,Name,StateCompact:4,PriorityLong:12,Reason,system_comment:";

@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // The number of 127.0.0.2, which resolves with no entry in /etc/hosts.
-const char* const kBackupHost = "2130706434";
+const char* const backup_host = "2130706434";
 
 std::string variable(const char* name, const std::string& otherwise) {
   const char* value = std::getenv(name);
@@ -144,7 +144,7 @@ void Cluster::write_slurm_conf(const std::string& folder) const {
       {"KillWait", "1"},
   });
   std::string text = "SlurmctldHost=" + host_name() + "(127.0.0.1)\n";
-  if (setup_.backup) text += std::string("SlurmctldHost=") + kBackupHost + "(127.0.0.2)\n";
+  if (setup_.backup) text += std::string("SlurmctldHost=") + backup_host + "(127.0.0.2)\n";
   text += lines_of(settings);
   for (std::size_t node = 0; node < setup_.nodes.size(); ++node) {
     const std::string name = "n" + std::to_string(node + 1);
@@ -227,7 +227,7 @@ void Cluster::start_backup() {
   Words environment = environment_;
   environment.push_back("SLURM_CONF=" + path("backup/slurm.conf"));
   daemons_.emplace_back(Words{"slurmctld", "-D", "-i"}, environment, path("backup.out"),
-                        kBackupHost);
+                        backup_host);
   wait_until("the backup to answer", [&] {
     return attempt({"scontrol", "ping"}).out.find("DOWN") == std::string::npos;
   });

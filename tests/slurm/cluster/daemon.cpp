@@ -54,11 +54,11 @@ void Daemon::signal(int number) const {
 }
 
 int free_port() {
-  constexpr int kFirst = 16000;
-  constexpr int kCount = 16000;
+  constexpr int first_port = 16000;
+  constexpr int port_count = 16000;
   static int next = getpid() * 16;
-  for (int tries = 0; tries < kCount; ++tries) {
-    const int port = kFirst + next++ % kCount;
+  for (int tries = 0; tries < port_count; ++tries) {
+    const int port = first_port + next++ % port_count;
     const int handle = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
     const bool is_free =

@@ -47,7 +47,7 @@ TEST_F(Commands, TryRulesWithNothingInstalledThenSwitchWithJobsPending) {
 }
 
 TEST_F(Commands, ExplainTheLiveQueue) {
-  Cluster slurm({.rules = "strict_ordering = true;" + kBillingTree});
+  Cluster slurm({.rules = "strict_ordering = true;" + billing_tree});
   slurm.occupy("busy", "-Aa -c2");
   slurm.submit("behind", "-Aa --hold");
   slurm.submit("wide", "-Ab --exclusive");

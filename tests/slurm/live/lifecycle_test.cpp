@@ -25,7 +25,7 @@ void expect_b_before_a(Cluster& slurm) {
 }
 
 std::string tree_with_room_for_others() {
-  std::string rules = kBillingTree;
+  std::string rules = billing_tree;
   return rules.insert(rules.find("tree = ("), "unknown_shares = 1; ");
 }
 
@@ -54,7 +54,7 @@ TEST_F(Usage, IsBillingAndSurvivesReconfigureRestartAndCrash) {
 }
 
 TEST_F(Usage, EachRunOfARequeuedJobIsChargedAndItQueuesAgain) {
-  Cluster slurm({.rules = "strict_ordering = true;" + kBillingTree});
+  Cluster slurm({.rules = "strict_ordering = true;" + billing_tree});
   slurm.occupy("job", "-Aa -c4");
   const double first_start = std::stod(slurm.field("job", "StartTime"));
   slurm.run({"scontrol", "requeue", slurm.id("job")});

@@ -20,7 +20,7 @@ namespace {
 
 using namespace runorder;
 
-constexpr std::size_t kAtOnce = 10;
+constexpr std::size_t most_at_once = 10;
 
 test_slurm::Words chosen_scenarios() {
   const test_slurm::Words patterns = test_slurm::split(GTEST_FLAG_GET(filter), ':');
@@ -69,7 +69,7 @@ int main(int argc, char** argv) {
     result = 1;
   };
   for (const std::string& name : chosen_scenarios()) {
-    while (running.size() == kAtOnce) finish_one();
+    while (running.size() == most_at_once) finish_one();
     running[start_scenario(name, outputs.path(name))] = name;
   }
   while (!running.empty()) finish_one();

@@ -9,7 +9,7 @@ using Order = Live;
 using Strict = Live;
 using Reserve = Live;
 
-const std::string kFourToOne = R"(share_decay_seconds = 0;
+const std::string four_to_one = R"(share_decay_seconds = 0;
   shares = ( { id = "a"; weight_factor = 0.25; }, { id = "b"; weight_factor = 1.0; } );)";
 
 TEST_F(Order, RoundRobinPassesOverAJobThatDoesNotFit) {
@@ -47,7 +47,7 @@ TEST_F(Order, TheBackfillSchedulerAloneFollowsItToo) {
 }
 
 TEST_F(Order, ArraysShareByWeight) {
-  Cluster slurm({.rules = by_account(kFourToOne), .nodes = {"CPUs=10"}});
+  Cluster slurm({.rules = by_account(four_to_one), .nodes = {"CPUs=10"}});
   slurm.occupy("gate", "-c10");
   slurm.submit("b", "-Ab -a0-99");
   slurm.submit("a", "-Aa -a0-99");
@@ -191,7 +191,7 @@ TEST_F(Strict, AHeterogeneousJobTakesOneTurn) {
 
 TEST_F(Reserve, KeepsCpusFreeFromTheMomentOfSubmission) {
   Cluster slurm(
-      {.rules = by_account(kFourToOne + "compute_reservation = 50;"), .nodes = {"CPUs=8"}});
+      {.rules = by_account(four_to_one + "compute_reservation = 50;"), .nodes = {"CPUs=8"}});
   slurm.submit("a", "-Aa -a1-20");
   EXPECT_EQ(slurm.starts(4), split("a_1 a_2 a_3 a_4"));
 

@@ -7,7 +7,7 @@
 namespace runorder::test_slurm {
 
 // A tree in which the accounts a and b are equal, and usage is billing-seconds that never decay.
-inline const std::string kBillingTree = R"(fair_share = "site"; policies = ( {
+inline const std::string billing_tree = R"(fair_share = "site"; policies = ( {
   name = "site"; kind = "tree"; share_by = "account"; usage = "charge * walltime"; decay_seconds = 0;
   tree = ( { name = "a"; shares = 1; }, { name = "b"; shares = 1; } ); } );)";
 

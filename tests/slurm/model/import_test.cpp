@@ -11,10 +11,10 @@
 namespace runorder::harness {
 namespace {
 
-constexpr std::int64_t kImportTime = 1'800'000'000;
-constexpr std::int64_t kDay = 86400;
+constexpr std::int64_t import_time = 1'800'000'000;
+constexpr std::int64_t one_day = 86400;
 
-const std::string kSshare = R"(Account|User|RawShares|NormShares|RawUsage
+const std::string sshare_reply = R"(Account|User|RawShares|NormShares|RawUsage
 root|||0.0|9000
  root|root|0|0.0|0
  science||3|0.75|8000
@@ -27,10 +27,10 @@ root|||0.0|9000
 )";
 
 struct Site {
-  explicit Site(const std::string& sshare, std::int64_t half_life = kDay)
+  explicit Site(const std::string& sshare, std::int64_t half_life = one_day)
       : instance(test_support::load_library(),
                  {.config_text = import_share_tree(sshare, "shares", half_life).config}) {
-    table.now = kImportTime;
+    table.now = import_time;
     table.add_pool("", 1);
     table.add_queue("q");
   }
@@ -53,36 +53,36 @@ struct Site {
 };
 
 TEST(ImportSlurm, AssociationsBecomeLeavesWithTheirUsageAndHalfLife) {
-  Site site(kSshare);
+  Site site(sshare_reply);
   site.queue("physics", "ann");
   site.queue("science", "bob");
   EXPECT_EQ(site.instance.run(site.table.cycle(), RUNORDER_MODE_RANK).order[0], 1U);
 
-  auto shares = site.shares_at(kImportTime);
+  auto shares = site.shares_at(import_time);
   EXPECT_FALSE(shares.contains("physics"));
   EXPECT_EQ(shares["physics:ann"].usage, 8000);
   EXPECT_EQ(shares["physics:ann"].waiting_jobs, 1U);
   EXPECT_EQ(shares["unknown:ann"].usage, 1000);
   EXPECT_NEAR(shares["science:bob"].target, 0.6 * 0.5, 1e-6);
-  EXPECT_NEAR(site.shares_at(kImportTime + kDay + 1)["science"].usage, 4000, 0.01);
+  EXPECT_NEAR(site.shares_at(import_time + one_day + 1)["science"].usage, 4000, 0.01);
 }
 
 TEST(ImportSlurm, InitialUsageIsNotAddedAgainAndCoversWhatHasRunSoFar) {
-  Site site(kSshare, 0);
+  Site site(sshare_reply, 0);
   site.queue("physics", "ann");
   site.table.jobs[0].state = RUNORDER_JOB_RUNNING;
-  site.table.jobs[0].start_time = kImportTime - 50;
+  site.table.jobs[0].start_time = import_time - 50;
   site.instance.run(site.table.cycle(), RUNORDER_MODE_RANK);
   site.table.now += 10;
   site.instance.run(site.table.cycle(), RUNORDER_MODE_RANK);
-  EXPECT_EQ(site.shares_at(kImportTime + kDay)["physics:ann"].usage, 8010);
+  EXPECT_EQ(site.shares_at(import_time + one_day)["physics:ann"].usage, 8010);
 }
 
 TEST(ImportSlurm, AFileAsPeopleSaveItGivesTheSameTree) {
   std::string saved = "\r\n";
-  for (const char c : kSshare) saved += c == '\n' ? "|\r\n\r\n" : std::string(1, c);
-  EXPECT_EQ(import_share_tree(saved, "f", kDay).config,
-            import_share_tree(kSshare, "f", kDay).config);
+  for (const char c : sshare_reply) saved += c == '\n' ? "|\r\n\r\n" : std::string(1, c);
+  EXPECT_EQ(import_share_tree(saved, "f", one_day).config,
+            import_share_tree(sshare_reply, "f", one_day).config);
 }
 
 TEST(ImportSlurm, OtherTextIsRefusedWithLineAndCause) {
@@ -106,8 +106,8 @@ TEST(ImportSlurm, OtherTextIsRefusedWithLineAndCause) {
 
 TEST(SlurmText, ReadsDurationsAndResources) {
   using namespace slurm_text;
-  EXPECT_EQ(seconds_of("7-0"), 7 * kDay);
-  EXPECT_EQ(seconds_of("1-02:03:04"), kDay + 7384);
+  EXPECT_EQ(seconds_of("7-0"), 7 * one_day);
+  EXPECT_EQ(seconds_of("1-02:03:04"), one_day + 7384);
   EXPECT_EQ(seconds_of("10:00"), 600);
   EXPECT_EQ(seconds_of("90"), 5400);
   for (const char* none : {"", "UNLIMITED", "-5", "1:2:3:4"})

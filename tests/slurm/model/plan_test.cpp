@@ -15,14 +15,15 @@
 namespace runorder::slurm {
 namespace {
 
-constexpr std::int64_t kNow = 1'800'000'000;
+constexpr std::int64_t plan_time = 1'800'000'000;
 
 class PlanTest : public testing::Test {
  protected:
   void use(const std::string& rules) {
     instance_.emplace(test_support::load_library(), host::InstanceOptions{.config_text = rules});
-    image_ = {
-        .now = kNow, .pools = {{4, RUNORDER_UNLIMITED, RUNORDER_UNLIMITED}}, .node_sets = {0, 0}};
+    image_ = {.now = plan_time,
+              .pools = {{4, RUNORDER_UNLIMITED, RUNORDER_UNLIMITED}},
+              .node_sets = {0, 0}};
     for (const char* name : {"Q1", "Q2"}) {
       image_.queues.push_back({instance_->register_name(name), 0, 1, RUNORDER_UNSET});
     }
@@ -37,11 +38,11 @@ class PlanTest : public testing::Test {
                                                   .array_id = id,
                                                   .first_request = id - 1,
                                                   .request_count = 1,
-                                                  .submit_time = kNow - 10});
+                                                  .submit_time = plan_time - 10});
   }
 
   void occupy(std::int32_t ncpus) {
-    image_.runs.push_back({999, {}, {0, 600, 1.0 * ncpus, ncpus}, kNow - 1});
+    image_.runs.push_back({999, {}, {0, 600, 1.0 * ncpus, ncpus}, plan_time - 1});
   }
 
   const Plan& plan() {
@@ -84,9 +85,9 @@ class PlanTest : public testing::Test {
 };
 
 TEST_F(PlanTest, TheBandFollowsStrictOrdering) {
-  for (const auto& [rules, band] : {std::pair("", kHighBand),
-                                    {"strict_ordering = false;", kLowBand},
-                                    {"strict_ordering = true;", kHighBand}}) {
+  for (const auto& [rules, band] : {std::pair("", high_band),
+                                    {"strict_ordering = false;", low_band},
+                                    {"strict_ordering = true;", high_band}}) {
     use(rules);
     wait(1);
     plan();
@@ -99,8 +100,8 @@ TEST_F(PlanTest, OnlyTheTopJobsGetReservations) {
   occupy(4);
   for (int job = 0; job < 3; ++job) wait(4);
   plan();
-  EXPECT_GE(priority(1), kHighBand.bottom);
-  EXPECT_LT(priority(2), kHighBand.bottom);
+  EXPECT_GE(priority(1), high_band.bottom);
+  EXPECT_LT(priority(2), high_band.bottom);
 }
 
 TEST_F(PlanTest, AnObstructedJobKeepsItsPlaceInLine) {
@@ -153,9 +154,9 @@ TEST_F(PlanTest, ASettledQueueNeedsOnlyItsHoldsRenewed) {
   wait(1);
   carry_out();
   EXPECT_TRUE(plan().updates.empty());
-  EXPECT_EQ(plan_.next_pass, kNow + 10);
+  EXPECT_EQ(plan_.next_pass, plan_time + 10);
 
-  image_.now = kNow + 10;
+  image_.now = plan_time + 10;
   EXPECT_EQ(holds(), (Holds{{2, "strict_order"}}));
   EXPECT_FALSE(plan_.reorders_or_holds);
 }
@@ -163,12 +164,12 @@ TEST_F(PlanTest, ASettledQueueNeedsOnlyItsHoldsRenewed) {
 TEST_F(PlanTest, AnOwnBeginTimeIsLeftAloneUntilItIsNear) {
   use("strict_ordering = true;");
   wait(1);
-  wait(1, 0, Obstacle::begin_time).own_begin = kNow + 100;
+  wait(1, 0, Obstacle::begin_time).own_begin = plan_time + 100;
   EXPECT_EQ(holds(), Holds{});
-  EXPECT_EQ(plan_.next_pass, kNow + 97);
-  image_.now = kNow + 97;
+  EXPECT_EQ(plan_.next_pass, plan_time + 97);
+  image_.now = plan_time + 97;
   EXPECT_EQ(holds(), (Holds{{2, "begin_time"}}));
-  EXPECT_EQ(plan_.next_pass, kNow + 100);
+  EXPECT_EQ(plan_.next_pass, plan_time + 100);
 }
 
 TEST_F(PlanTest, ArraysAreSplitOnlyWhereTheirTasksInterleave) {

@@ -23,14 +23,14 @@ namespace {
 using namespace runorder;
 using namespace runorder::test_slurm;
 
-constexpr int kAccounts = 20;
-constexpr int kBatch = 5000;
-constexpr int kSubmitters = 50;
-constexpr int kSamples = 5;
-constexpr int kSbatchCalls = 100;
-constexpr std::chrono::seconds kQuietTime{32};
+constexpr int account_count = 20;
+constexpr int batch_size = 5000;
+constexpr int submitter_count = 50;
+constexpr int sample_count = 5;
+constexpr int sbatch_calls = 100;
+constexpr std::chrono::seconds quiet_time{32};
 
-const std::string kFairShare = R"(round_robin = true; fair_share = "site";
+const std::string fair_share_rules = R"(round_robin = true; fair_share = "site";
   policies = ( { name = "site"; share_by = "account"; share_decay_seconds = 3600; } );)";
 
 template <typename Action>
@@ -49,7 +49,7 @@ class TimedCluster {
  public:
   TimedCluster(const std::string& type, std::string thread)
       : thread_(std::move(thread)),
-        slurm({.rules = kFairShare,
+        slurm({.rules = fair_share_rules,
                .nodes = {"CPUs=64"},
                .settings = {{"PriorityType", type},
                             {"DebugFlags", "NO_CONF_HASH"},
@@ -64,7 +64,7 @@ class TimedCluster {
                                           "LOCK_TIMER_LOG=" + files_.path("log"),
                                           "LOCK_TIMER_WAKE=" + files_.path("wake")}}) {
     std::string accounts = "p0";
-    for (int account = 1; account < kAccounts; ++account)
+    for (int account = 1; account < account_count; ++account)
       accounts += ",p" + std::to_string(account);
     slurm.run(split("sacctmgr -i add account " + accounts));
     slurm.run(split("sacctmgr -i add user " + user_name() + " account=" + accounts));
@@ -73,13 +73,13 @@ class TimedCluster {
 
   // Through Slurm's API, which reads its configuration once per process.
   void submit(int first, int count) const {
-    std::array<pid_t, kSubmitters> children{};
+    std::array<pid_t, submitter_count> children{};
     for (pid_t& child : children) {
       child = fork();
       if (child == 0) {
         setenv("SLURM_CONF", slurm.path("slurm.conf").c_str(), 1);
         slurm_init(nullptr);
-        for (int job = first; job < first + count / kSubmitters; ++job) {
+        for (int job = first; job < first + count / submitter_count; ++job) {
           // On a loaded machine a request may time out.
           for (int tries = 2; !submit_one(job);) {
             if (--tries == 0) _exit(1);
@@ -87,7 +87,7 @@ class TimedCluster {
         }
         _exit(0);
       }
-      first += count / kSubmitters;
+      first += count / submitter_count;
     }
     for (const pid_t child : children) {
       int status = 0;
@@ -113,7 +113,7 @@ class TimedCluster {
   template <typename Action>
   double locked_ms_after(Action action) {
     std::vector<double> samples;
-    for (int sample = 0; sample < kSamples; ++sample) {
+    for (int sample = 0; sample < sample_count; ++sample) {
       take_passes();
       action();
       double longest = 0;
@@ -136,7 +136,7 @@ class TimedCluster {
 
  private:
   static bool submit_one(int job) {
-    std::string account = "p" + std::to_string(job * 7 % kAccounts);
+    std::string account = "p" + std::to_string(job * 7 % account_count);
     std::string partition = "Q" + std::to_string(job % 3 + 1);
     std::string script = "#!/bin/sh\n";
     std::string variable = "A=1";
@@ -179,12 +179,12 @@ void compare_sbatch(TimedCluster& stock, TimedCluster& ours) {
   double stock_seconds = 0;
   double our_seconds = 0;
   ours.take_passes();
-  for (int call = 0; call < kSbatchCalls; ++call) {
+  for (int call = 0; call < sbatch_calls; ++call) {
     stock_seconds += seconds_for([&] { stock.slurm.submit("job"); });
     our_seconds += seconds_for([&] { ours.slurm.submit("job"); });
   }
-  std::printf("    sbatch: %.1f/s against %.1f/s, ratio %.2f\n", kSbatchCalls / our_seconds,
-              kSbatchCalls / stock_seconds, stock_seconds / our_seconds);
+  std::printf("    sbatch: %.1f/s against %.1f/s, ratio %.2f\n", sbatch_calls / our_seconds,
+              sbatch_calls / stock_seconds, stock_seconds / our_seconds);
 }
 
 void compare(TimedCluster& stock, TimedCluster& ours) {
@@ -192,7 +192,7 @@ void compare(TimedCluster& stock, TimedCluster& ours) {
   std::printf("  multifactor: %.2f ms under locks\n", recalculation);
   static int next_to_cancel = 2;
   for (const char* strict : {"false", "true"}) {
-    ours.slurm.write_rules(kFairShare + "strict_ordering = " + strict + ";");
+    ours.slurm.write_rules(fair_share_rules + "strict_ordering = " + strict + ";");
     ours.slurm.reconfigure();
     // Taking out a job near the front changes the priority of nearly every other.
     const double pass = ours.locked_ms_after([&] {
@@ -201,12 +201,12 @@ void compare(TimedCluster& stock, TimedCluster& ours) {
     std::printf("  runorder, strict_ordering = %s: %.2f ms under locks, ratio %.2f\n", strict, pass,
                 pass / recalculation);
     ours.take_passes();
-    const double quiet = seconds_for([] { std::this_thread::sleep_for(kQuietTime); });
+    const double quiet = seconds_for([] { std::this_thread::sleep_for(quiet_time); });
     std::printf("    passes while nothing changes: %.2f%% of the time\n",
                 percent_of(quiet, ours.take_passes()));
     compare_sbatch(stock, ours);
   }
-  ours.slurm.write_rules(kFairShare);
+  ours.slurm.write_rules(fair_share_rules);
   ours.slurm.reconfigure();
 }
 
@@ -219,11 +219,11 @@ int measure(const std::vector<int>& sizes) {
     double our_seconds = 0;
     ours.take_passes();
     const double all_seconds = seconds_for([&] {
-      for (; pending < size; pending += kBatch) {
+      for (; pending < size; pending += batch_size) {
         std::future<void> other = std::async(std::launch::async, [&] {
-          stock_seconds += seconds_for([&] { stock.submit(pending, kBatch); });
+          stock_seconds += seconds_for([&] { stock.submit(pending, batch_size); });
         });
-        our_seconds += seconds_for([&] { ours.submit(pending, kBatch); });
+        our_seconds += seconds_for([&] { ours.submit(pending, batch_size); });
         other.get();
       }
     });
