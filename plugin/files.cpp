@@ -12,37 +12,21 @@
 #include <system_error>
 #include <tuple>
 
+#include "plugin/descriptor.h"
+
 namespace runorder {
 namespace {
 
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (is_open()) {
-      ::close(number_);
+bool write_all(const Descriptor& file, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = ::write(file.number(), text.data(), text.size());
+    if (written < 0 && errno != EINTR) {
+      return false;
     }
+    text.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
   }
-
-  bool is_open() const { return number_ >= 0; }
-  int number() const { return number_; }
-
-  bool write(std::string_view text) const {
-    while (!text.empty()) {
-      const ssize_t written = ::write(number_, text.data(), text.size());
-      if (written < 0 && errno != EINTR) {
-        return false;
-      }
-      text.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
-    }
-    return true;
-  }
-
- private:
-  int number_;
-};
+  return true;
+}
 
 [[noreturn]] void cannot_write(const std::string& path, int error) {
   throw std::system_error(error, std::generic_category(), "cannot write " + path);
@@ -74,7 +58,7 @@ void replace_file(const std::string& path, std::string_view text) {
   if (!file.is_open()) {
     cannot_write(path, errno);
   }
-  if (!file.write(text) || ::fchmod(file.number(), 0644) != 0 ||
+  if (!write_all(file, text) || ::fchmod(file.number(), 0644) != 0 ||
       std::rename(draft.c_str(), path.c_str()) != 0) {
     const int error = errno;
     ::unlink(draft.c_str());
@@ -86,7 +70,7 @@ void append_to_file(const std::string& path, std::string_view text) {
   create_if_missing(path, 0640);
   constexpr int flags = O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
   const Descriptor file(::open(path.c_str(), flags));
-  if (!file.is_open() || !file.write(text)) {
+  if (!file.is_open() || !write_all(file, text)) {
     cannot_write(path, errno);
   }
 }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/text/ascii.h"
+#include "core/text/lines.h"
 #include "core/text/quote.h"
 
 namespace runorder {
@@ -260,9 +261,7 @@ PbsHolidays parse_pbs_holidays(std::string_view text) {
   text = ascii::without_byte_order_mark(text);
   Reader reader;
   while (!text.empty()) {
-    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    reader.read_line(text.substr(0, end));
-    text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
+    reader.read_line(take_line(text));
   }
   return reader.finish();
 }

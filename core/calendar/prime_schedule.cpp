@@ -12,12 +12,8 @@ std::string clock_text(int minute) {
 }
 
 std::optional<int> parse_clock(std::string_view text) {
-  const auto words = ascii::words(text);
-  if (words.size() != 1) {
-    return std::nullopt;
-  }
   for (const std::string_view pattern : {"##:##", "#:##"}) {
-    if (const auto parts = ascii::match_digits(words[0], pattern)) {
+    if (const auto parts = ascii::match_digits(ascii::trim(text), pattern)) {
       const int minute = (*parts)[0] * 60 + (*parts)[1];
       return (*parts)[1] < 60 && minute <= minutes_per_day ? std::optional{minute} : std::nullopt;
     }

@@ -117,20 +117,18 @@ class Parser {
 
   // a < b < c is (a < b) and (b < c).
   NodeIndex comparisons(NodeIndex left) {
-    NodeIndex all_hold = add({.constant = 1});
-    bool is_first = true;
+    std::optional<NodeIndex> all_hold;
     for (const Operator* infix = find_infix_operator(peek().text);
          infix != nullptr && infix->precedence == Precedence::comparison;
          infix = find_infix_operator(peek().text)) {
       ++next_;
       const NodeIndex right = operators(tighter(Precedence::comparison));
       const NodeIndex holds = apply(infix->kernel, {left, right, left});
-      all_hold =
-          is_first ? holds : apply(find_infix_operator("and")->kernel, {all_hold, holds, all_hold});
-      is_first = false;
+      all_hold = all_hold ? apply(find_infix_operator("and")->kernel, {*all_hold, holds, *all_hold})
+                          : holds;
       left = right;
     }
-    return all_hold;
+    return all_hold.value_or(left);
   }
 
   NodeIndex operand(Precedence loosest) {

@@ -1,7 +1,7 @@
 #include "plugin/abi/answers.h"
 
-#include <algorithm>
-#include <array>
+#include "core/config/rule_effects.h"
+#include "plugin/config/share_by_names.h"
 
 namespace runorder::abi {
 namespace {
@@ -12,50 +12,6 @@ std::uint32_t count_of(const Range& range) {
 }
 
 std::uint32_t flag(bool value) { return value ? 1 : 0; }
-
-// Whether the site's policy, or some queue's, passes the test.
-template <typename Test>
-bool any_policy_in_use(const Config& config, Period period, Test test) {
-  const auto passes = [&](PolicyIndex policy) {
-    return policy != no_policy && test(config.policies[policy]);
-  };
-  return passes(config.rules[period].fair_share) ||
-         std::ranges::any_of(config.queues, [&](const QueueConfig& queue) {
-           return passes(queue.fair_share[period].value_or(no_policy));
-         });
-}
-
-bool has_reserve(const PolicyConfig& policy) {
-  const auto* flat = std::get_if<FlatPolicyConfig>(&policy.kind);
-  return flat != nullptr && flat->compute_reservation > 0;
-}
-
-bool bars_jobs(const PolicyConfig& policy) {
-  const auto* tree = std::get_if<TreePolicyConfig>(&policy.kind);
-  return has_reserve(policy) || (tree != nullptr && tree->enforce_no_shares);
-}
-
-bool closes_queues(const Config& config) {
-  return !config.prime_queue_prefix.empty() || !config.non_prime_queue_prefix.empty() ||
-         !config.dedicated_queue_prefix.empty() || !config.calendar.dedicated_windows().empty() ||
-         std::ranges::any_of(config.queues, [](const QueueConfig& queue) {
-           return queue.hours.prime_only || queue.hours.non_prime_only || queue.hours.dedicated;
-         });
-}
-
-bool may_hold_back(const Config& config, Period period) {
-  const Rules& rules = config.rules[period];
-  return rules.strict_ordering.value_or(false) || rules.strict_per_queue || rules.backfill_prime ||
-         rules.set_aside_after > 0 || rules.max_job_check > 0 || rules.max_wait_seconds > 0 ||
-         closes_queues(config) || any_policy_in_use(config, period, bars_jobs);
-}
-
-const char* name_of(ShareBy share_by) {
-  constexpr std::array names{
-      "user",        "group", "account", "queue", "share", "group_user", "account_or_group_user",
-      "account_user"};
-  return names.at(static_cast<std::size_t>(share_by));
-}
 
 }  // namespace
 
@@ -85,9 +41,8 @@ void fill_rules(runorder_rules& rules, const Instance& instance, Time now) {
   rules.backfill_depth = in_force.backfill ? in_force.backfill_depth : 0;
   rules.round_robin = flag(in_force.round_robin);
   rules.by_queue = flag(in_force.by_queue);
-  rules.fair_share =
-      flag(any_policy_in_use(config, period, [](const PolicyConfig&) { return true; }));
-  rules.has_reserve = flag(any_policy_in_use(config, period, has_reserve));
+  rules.fair_share = flag(uses_fair_share(config, period));
+  rules.has_reserve = flag(keeps_reserve(config, period));
   rules.may_hold_back = flag(may_hold_back(config, period));
   rules.site_resource_count = count_of(instance.site_resources());
   rules.site_resources = instance.site_resources().data();
@@ -115,11 +70,12 @@ void visit_policies(const Config& config, runorder_policy_visitor visit, void* c
     for (const auto& [key, value] : from.tags) {
       tags.push_back({key.c_str(), value.c_str()});
     }
-    runorder_policy policy{.size = sizeof policy,
-                           .name = from.name.c_str(),
-                           .share_by = name_of(from.share_by),
-                           .tag_count = count_of(tags),
-                           .tags = tags.data()};
+    runorder_policy policy{
+        .size = sizeof policy,
+        .name = from.name.c_str(),
+        .share_by = share_by_names.at(static_cast<std::size_t>(from.share_by)).data(),
+        .tag_count = count_of(tags),
+        .tags = tags.data()};
     if (const auto* tree = std::get_if<TreePolicyConfig>(&from.kind)) {
       policy.kind = RUNORDER_POLICY_TREE;
       policy.decay_seconds = tree->decay_seconds;

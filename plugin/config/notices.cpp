@@ -111,15 +111,6 @@ bool is_used(PolicyIndex policy, const Config& config) {
   });
 }
 
-bool reads_share_tree(const Config& config) {
-  const auto is_from_tree = [](Variable variable) { return needs_share_tree(variable.field); };
-  return std::ranges::any_of(both_periods, [&](Period period) {
-    const Rules& rules = config.rules[period];
-    return std::ranges::any_of(rules.sort_keys, is_from_tree, &SortKey::variable) ||
-           (rules.formula && std::ranges::any_of(rules.formula->inputs, is_from_tree));
-  });
-}
-
 void note_percentages(Reading& reading, const Value& group, const std::vector<FlatShare>& shares) {
   double sum = 0;
   for (const FlatShare& share : shares) {
@@ -140,7 +131,8 @@ void note_percentages(Reading& reading, const Value& group, const std::vector<Fl
 
 void note_policies(Reading& reading) {
   const Config& config = reading.loaded.config;
-  bool next_tree_is_read = reads_share_tree(config);
+  bool next_tree_is_read =
+      reads_share_tree(config.rules.prime) || reads_share_tree(config.rules.non_prime);
   for (PolicyIndex index = 0; index < config.policies.size(); ++index) {
     const PolicyConfig& policy = config.policies[index];
     const Value group = reading.root.at("policies").entry(index);

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
-#include <charconv>
+#include "core/text/ascii.h"
 
 namespace runorder::harness {
 namespace {
@@ -13,11 +12,9 @@ std::optional<Number> parse(const Arguments& arguments, std::string_view name, N
                             Number max, std::string_view kind) {
   if (!arguments.has(name)) return std::nullopt;
   const std::string text = arguments.text(name);
-  const char* end = text.data() + text.size();
-  Number value{};
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error == std::errc() && stop == end && value >= min && value <= max) return value;
-  const bool is_operand = std::isupper(static_cast<unsigned char>(name.front())) != 0;
+  const std::optional<Number> value = ascii::parse<Number>(text);
+  if (value && *value >= min && *value <= max) return value;
+  const bool is_operand = ascii::is_upper(name.front());
   throw UsageError(fmt::format("{}{} must be {} from {} to {}, not \"{}\"", is_operand ? "" : "--",
                                name, kind, min, max, text));
 }

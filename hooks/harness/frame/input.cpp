@@ -10,6 +10,8 @@
 #include <system_error>
 #include <vector>
 
+#include "core/text/ascii.h"
+
 namespace runorder::harness {
 namespace {
 
@@ -45,10 +47,15 @@ std::string read_input(const std::string& path, std::size_t max_bytes) {
   }
   if (std::ferror(file) != 0) cannot_read(path);
 
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  text.erase(0, text.size() - ascii::without_byte_order_mark(text).size());
   text.reserve(text.size() + input_padding);
   return text;
+}
+
+void refuse_nul_bytes(std::string_view text, const std::string& name) {
+  if (text.find('\0') == std::string_view::npos) return;
+  throw std::runtime_error(
+      name + ": it has a NUL byte, as binary and UTF-16 files do; save it as UTF-8 text");
 }
 
 }  // namespace runorder::harness

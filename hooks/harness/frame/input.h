@@ -14,6 +14,9 @@ inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
 std::string read_input(const std::string& path, std::size_t max_bytes);
 inline constexpr std::size_t input_padding = 128;
 
+// Throws, with `name` for the text.
+void refuse_nul_bytes(std::string_view text, const std::string& name);
+
 // The path as messages give it.
 inline std::string input_name(const std::string& path) { return path == "-" ? "<stdin>" : path; }
 

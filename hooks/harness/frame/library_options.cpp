@@ -31,12 +31,10 @@ host::InstanceOptions instance_options(const std::string& config_path, std::uint
   // The library reads only regular files, lest a scheduler wait on a pipe. A command may wait.
   if (std::error_code absent;
       config_path == "-" || std::filesystem::is_other(config_path, absent)) {
-    const std::string text = read_input(config_path, 256 * mebibyte);
+    constexpr std::size_t librarys_limit = 64 * mebibyte;
+    options.config_text = read_input(config_path, librarys_limit);
     // The library takes a C string, and would not see what follows.
-    if (text.find('\0') != std::string::npos) {
-      throw std::runtime_error(options.config_path + ": it has a NUL byte; save it as UTF-8 text");
-    }
-    options.config_text = text;
+    refuse_nul_bytes(*options.config_text, options.config_path);
   }
   options.log = [](int level, const char* message) {
     if (level >= RUNORDER_LOG_WARNING) print_warning(message);

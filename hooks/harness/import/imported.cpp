@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <boost/algorithm/string/trim.hpp>
 #include <ostream>
-#include <sstream>
 #include <stdexcept>
 
+#include "core/text/ascii.h"
+#include "core/text/lines.h"
 #include "hooks/common/instance.h"
 #include "hooks/harness/text/terminal.h"
 
@@ -15,13 +15,10 @@ namespace {
 
 constexpr std::string_view config_name = "imported";
 
-std::string line_of(const std::string& text, std::size_t number) {
-  std::istringstream lines(text);
-  std::string line;
-  for (std::size_t count = 0; count < number; ++count) {
-    std::getline(lines, line);
-  }
-  return boost::trim_copy_if(line, [](char letter) { return letter == ' ' || letter == ','; });
+std::string_view line_of(std::string_view text, std::size_t number) {
+  while (--number > 0) take_line(text);
+  const std::string_view line = ascii::trim(take_line(text));
+  return line.substr(0, line.find_last_not_of(',') + 1);
 }
 
 // The library says "imported:LINE: cause" of a text that the user never sees, so quote the line.
@@ -30,14 +27,14 @@ std::string refusal(const Imported& imported, std::string_view message) {
   if (message.starts_with(prefix)) {
     message.remove_prefix(prefix.size());
   }
-  std::istringstream rest{std::string(message)};
-  std::size_t line = 0;
-  if (rest >> line) {
-    message.remove_prefix(message.find(':') + 1);
+  const std::size_t colon = message.find(':');
+  const std::size_t line = ascii::parse<std::size_t>(message.substr(0, colon)).value_or(0);
+  if (line != 0) {
+    message.remove_prefix(colon + 1);
   }
   const std::string place =
       line == 0 ? "" : fmt::format(" (in `{:.200}`)", line_of(imported.config, line));
-  std::string cause = boost::trim_copy(std::string(message));
+  std::string cause(ascii::trim(message));
   constexpr std::string_view other_line = " on line ";
   if (const std::size_t start = cause.rfind(other_line); start != std::string::npos) {
     cause.erase(start, cause.find_first_not_of("0123456789", start + other_line.size()) - start);

@@ -8,6 +8,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "core/text/ascii.h"
+#include "core/text/lines.h"
 #include "hooks/harness/frame/input.h"
 #include "hooks/harness/snapshot/limits.h"
 #include "hooks/harness/text/json_syntax.h"
@@ -26,8 +28,7 @@ std::string text_of(json::value value) {
     case json::json_type::boolean:
       return value.get_bool().value() ? "True" : "False";
     case json::json_type::number: {
-      const std::string_view token = value.raw_json_token();
-      const std::string_view digits = token.substr(0, token.find_first_of(" \t\r\n"));
+      const std::string_view digits = ascii::trim(value.raw_json_token());
       // Large integers are printed as 1.79905956472714e+15.
       if (digits.find_first_of(".eE") == std::string_view::npos) return std::string(digits);
       const double number = value.get_double();
@@ -119,8 +120,7 @@ std::optional<std::int64_t> read_saved_records(const std::string& path, const Sa
     }
     const std::optional<JsonSyntaxError> syntax = find_json_syntax_error(text);
     if (!syntax) throw wrong_file(name, output, "a value is of the wrong type");
-    const std::string_view before = std::string_view(text).substr(0, syntax->offset);
-    throw wrong_file(fmt::format("{}:{}", name, std::ranges::count(before, '\n') + 1), output,
+    throw wrong_file(fmt::format("{}:{}", name, line_number_at(text, syntax->offset)), output,
                      syntax->cause);
   }
 }

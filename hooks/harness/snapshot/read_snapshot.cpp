@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/text/lines.h"
 #include "hooks/harness/frame/input.h"
 #include "hooks/harness/snapshot/entry_rules.h"
 #include "hooks/harness/snapshot/repeated_job.h"
@@ -238,7 +239,7 @@ std::runtime_error error_at(const std::string& file, std::string_view text, std:
   const std::string_view before = text.substr(0, offset);
   const std::size_t column = before.size() - (before.rfind('\n') + 1) + 1;
   return std::runtime_error(
-      fmt::format("{}:{}:{}: {}", file, std::ranges::count(before, '\n') + 1, column, message));
+      fmt::format("{}:{}:{}: {}", file, line_number_at(text, offset), column, message));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ostream>
 
+#include "core/text/utf8.h"
 #include "hooks/harness/text/terminal.h"
 
 namespace runorder::harness {
@@ -11,11 +12,6 @@ namespace {
 // One very long name juts out, rather than widening every row.
 constexpr std::size_t widest_column = 48;
 constexpr std::size_t gap = 2;
-
-std::size_t characters(std::string_view utf8) {
-  return static_cast<std::size_t>(std::ranges::count_if(
-      utf8, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80; }));
-}
 
 }  // namespace
 
@@ -31,7 +27,7 @@ Table::Table(const std::vector<Column>& columns) : widths_(columns.size()) {
 void Table::add(const std::vector<std::string>& cells) {
   for (std::size_t column = 0; column < widths_.size(); ++column) {
     const std::string shown = printable(cells.at(column));
-    widths_[column] = std::clamp(characters(shown), widths_[column], widest_column);
+    widths_[column] = std::clamp(utf8::count_characters(shown), widths_[column], widest_column);
     cells_.append(shown).push_back('\n');
   }
   ++rows_;
@@ -45,7 +41,8 @@ void Table::print(std::ostream& out) const {
     for (std::size_t column = 0; column < widths_.size(); ++column) {
       const std::string_view cell = rest.substr(0, rest.find('\n'));
       rest.remove_prefix(cell.size() + 1);
-      const std::size_t spare = widths_[column] - std::min(widths_[column], characters(cell));
+      const std::size_t spare =
+          widths_[column] - std::min(widths_[column], utf8::count_characters(cell));
       const std::size_t before = aligns_[column] == Align::right ? spare : 0;
       line.append(before, ' ').append(cell).append(spare - before + gap, ' ');
     }

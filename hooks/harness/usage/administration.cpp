@@ -16,8 +16,6 @@
 namespace runorder::harness {
 namespace {
 
-constexpr std::int64_t end_of_year_9999 = 253'402'300'799;
-
 struct Change {
   double before = 0;
   double after = 0;
@@ -78,7 +76,7 @@ std::vector<Option> Administration::options() {
 
 Administration::Administration(const Arguments& arguments, std::uint32_t open_flags)
     : prints_json_(arguments.has("json")),
-      now_(arguments.integer("at", 0, end_of_year_9999).value_or(std::time(nullptr))),
+      now_(arguments.integer("at", 0, limits::latest_now).value_or(std::time(nullptr))),
       instance_(open_ledger(arguments, open_flags)) {
   if (instance_.state_path().empty()) {
     throw UsageError("no ledger is named; give --state, or set state_file in the configuration");

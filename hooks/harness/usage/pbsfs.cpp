@@ -1,14 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
-#include <charconv>
 #include <optional>
 #include <stdexcept>
 #include <unordered_set>
 #include <utility>
 
 #include "core/text/ascii.h"
+#include "core/text/lines.h"
+#include "hooks/harness/frame/input.h"
 #include "hooks/harness/usage/usage_file.h"
 
 namespace runorder::harness {
@@ -19,8 +19,7 @@ constexpr std::size_t none = std::string_view::npos;
 // One line, in which labels are found in any letter case.
 class Line {
  public:
-  explicit Line(std::string_view text)
-      : text_(ascii::trim(text)), lower_(boost::to_lower_copy(std::string(text_))) {}
+  explicit Line(std::string_view text) : text_(ascii::trim(text)), lower_(ascii::to_lower(text_)) {}
 
   bool is_blank() const { return text_.empty() || text_.starts_with('#'); }
   std::string_view text() const { return text_; }
@@ -113,10 +112,8 @@ class Reader {
   }
 
   void add(std::string share, std::string_view usage, std::string_view number) {
-    double history = -1;
-    const char* const end = usage.data() + usage.size();
-    if (std::from_chars(usage.data(), end, history).ptr != end ||
-        !(history >= 0 && history <= largest_usage)) {
+    const double history = ascii::parse<double>(usage).value_or(-1);
+    if (!(history >= 0 && history <= largest_usage)) {
       refuse(fmt::format(R"(the usage of "{}" is "{}", which is no number from 0 to {})", share,
                          usage.substr(0, 40), largest_usage));
     }
@@ -136,17 +133,9 @@ class Reader {
 }  // namespace
 
 UsageFile read_pbsfs(std::string_view text, const std::string& name) {
-  if (text.find('\0') != none) {
-    throw std::runtime_error(name + ": it has a NUL byte; save it as UTF-8 text");
-  }
+  refuse_nul_bytes(text, name);
   Reader reader(name);
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    reader.read(Line(line));
-    text.remove_prefix(line.size());
-    if (text.starts_with('\r')) text.remove_prefix(1);
-    if (text.starts_with('\n')) text.remove_prefix(1);
-  }
+  while (!text.empty()) reader.read(Line(take_line(text)));
   return reader.finish();
 }
 

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
-#include <algorithm>
 #include <set>
 #include <stdexcept>
 #include <utility>
 
+#include "core/text/ascii.h"
+#include "core/text/lines.h"
 #include "hooks/harness/text/json_syntax.h"
 
 namespace runorder::harness {
@@ -16,7 +17,7 @@ namespace {
 [[noreturn]] void refuse_json(std::string_view text, const std::string& name,
                               simdjson::error_code code) {
   if (const auto error = find_json_syntax_error(text)) {
-    const auto line = std::ranges::count(text.substr(0, error->offset), '\n') + 1;
+    const auto line = line_number_at(text, error->offset);
     throw std::runtime_error(fmt::format("{}:{}: {}", name, line, error->cause));
   }
   throw std::runtime_error(fmt::format("{}: {}", name, simdjson::error_message(code)));
@@ -75,8 +76,7 @@ UsageFile read_exported_usage(std::string_view text, const std::string& name) {
 }
 
 UsageFile read_usage_file(std::string_view text, const std::string& name) {
-  const std::size_t start = text.find_first_not_of(" \t\r\n");
-  const bool is_json = start != std::string_view::npos && text[start] == '{';
+  const bool is_json = ascii::trim(text).starts_with('{');
   UsageFile file = is_json ? read_exported_usage(text, name) : read_pbsfs(text, name);
   check_names(file, name);
   return file;

@@ -5,9 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "core/model/limits.h"
+
 namespace runorder::harness {
 
-inline constexpr double largest_usage = 1e30;
+inline constexpr double largest_usage = limits::usage;
 inline constexpr std::size_t usage_file_bytes = std::size_t{256} << 20;
 
 struct UsageEntry {

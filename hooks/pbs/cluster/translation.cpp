@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "core/model/limits.h"
 #include "hooks/pbs/cluster/indices.h"
 #include "hooks/pbs/cluster/pools.h"
 #include "hooks/pbs/server/values.h"
@@ -16,13 +17,9 @@ constexpr std::array<std::string_view, 5> row_resources{"ncpus", "mem", "ngpus",
 
 // PBS accepts more than runorder.h does. The library would set such a job aside, where it would be
 // neither held back nor charged, and would refuse the name: so we bring them within bounds.
-constexpr int count_bits = 27;
-constexpr int mem_kb_bits = 44;
-constexpr int walltime_bits = 32;
-constexpr int cput_bits = 42;
 constexpr double largest_amount = 1e30;
 constexpr std::size_t name_bytes = 300;
-constexpr double deepest_backfill = 10'000;
+constexpr double deepest_backfill = limits::backfill_depth;
 
 std::int64_t request(const Job& job, std::string_view resource, int bits) {
   return std::clamp<std::int64_t>(whole<std::int64_t>(job.amount(resource)), 0,
@@ -159,11 +156,11 @@ class Translator {
     if (!options_.trust_accounts && (row.account != 0 || row.share != 0)) {
       row.flags = RUNORDER_JOB_UNVOUCHED;
     }
-    row.ncpus = static_cast<std::int32_t>(request(job, "ncpus", count_bits));
-    row.mem_kb = request(job, "mem", mem_kb_bits);
-    row.ngpus = static_cast<std::int32_t>(request(job, "ngpus", count_bits));
-    row.walltime_seconds = request(job, "walltime", walltime_bits);
-    row.cput_seconds = request(job, "cput", cput_bits);
+    row.ncpus = static_cast<std::int32_t>(request(job, "ncpus", limits::count_bits));
+    row.mem_kb = request(job, "mem", limits::mem_kb_bits);
+    row.ngpus = static_cast<std::int32_t>(request(job, "ngpus", limits::count_bits));
+    row.walltime_seconds = request(job, "walltime", limits::walltime_bits);
+    row.cput_seconds = request(job, "cput", limits::cput_bits);
     for (const auto& [resource, value] : job.amounts) {
       if (std::ranges::count(row_resources, resource) > 0) continue;
       table_.set_resource(resource, std::clamp(value, -largest_amount, largest_amount));

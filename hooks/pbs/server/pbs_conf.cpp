@@ -1,9 +1,10 @@
 #include "hooks/pbs/server/pbs_conf.h"
 
-#include <boost/algorithm/string/trim.hpp>
 #include <cstdlib>
 #include <fstream>
 #include <stdexcept>
+
+#include "core/text/ascii.h"
 
 namespace runorder::pbs {
 namespace {
@@ -19,9 +20,9 @@ PbsConf read_pbs_conf() {
   const std::string path = environment_or("PBS_CONF_FILE", "/etc/pbs.conf");
   PbsConf conf;
   std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    boost::trim(line);
-    const std::string value = line.substr(line.find('=') + 1);
+  for (std::string text; std::getline(file, text);) {
+    const std::string_view line = ascii::trim(text);
+    const std::string_view value = line.substr(line.find('=') + 1);
     if (line.starts_with("PBS_EXEC=")) conf.exec = value;
     if (line.starts_with("PBS_HOME=")) conf.home = value;
   }

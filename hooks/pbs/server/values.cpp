@@ -5,6 +5,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/text/ascii.h"
+
 namespace runorder::pbs {
 namespace {
 
@@ -29,10 +31,7 @@ std::optional<double> unit_in_kb(std::string_view unit) {
 }  // namespace
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return number;
+  return ascii::parse<std::int64_t>(text);
 }
 
 std::optional<double> parse_amount(std::string_view text) {

@@ -1,10 +1,10 @@
 #include "plugin/config/file/scanner.h"
 
 #include <algorithm>
-#include <boost/locale/utf.hpp>
 
 #include "core/text/ascii.h"
 #include "core/text/quote.h"
+#include "core/text/utf8.h"
 #include "plugin/config/config_error.h"
 
 namespace runorder::config {
@@ -15,16 +15,6 @@ bool is_word_letter(char letter) {
 }
 
 bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
-
-bool is_utf8(std::string_view text) {
-  namespace utf = boost::locale::utf;
-  for (const char* at = text.begin(); at != text.end();) {
-    if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(at, text.end()))) {
-      return false;
-    }
-  }
-  return true;
-}
 
 }  // namespace
 
@@ -76,7 +66,7 @@ std::size_t Scanner::block_comment_size() const {
 std::size_t Scanner::text_size() const {
   for (std::size_t at = 1; at < rest_.size() && !is_line_end(rest_[at]); ++at) {
     if (rest_[at] == '"') {
-      if (!is_utf8(rest_.substr(0, at))) {
+      if (!utf8::is_valid(rest_.substr(0, at))) {
         fail(line_, "this text is not UTF-8", "save the file as UTF-8");
       }
       return at + 1;

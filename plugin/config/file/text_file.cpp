@@ -9,28 +9,10 @@
 
 #include "plugin/config/config_error.h"
 #include "plugin/config/reader_limits.h"
+#include "plugin/descriptor.h"
 
 namespace runorder::config {
 namespace {
-
-class OpenFile {
- public:
-  // O_NONBLOCK, in case a pipe has taken the file's place since it was looked at.
-  explicit OpenFile(const std::string& path)
-      : descriptor_(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) {}
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
-  ~OpenFile() {
-    if (descriptor_ >= 0) {
-      ::close(descriptor_);
-    }
-  }
-
-  int descriptor() const { return descriptor_; }
-
- private:
-  int descriptor_;
-};
 
 [[noreturn]] void fail_with_errno(const std::string& subject) {
   const int code = errno;
@@ -61,14 +43,15 @@ std::string read_text_file(const std::string& path, std::size_t most_bytes,
                       "; name a regular file");
   }
   check_size(status.st_size, most_bytes, subject);
-  const OpenFile file(path);
-  if (file.descriptor() < 0) {
+  // O_NONBLOCK, in case a pipe has taken the file's place since.
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+  if (!file.is_open()) {
     fail_with_errno(subject);
   }
   std::string text;
   text.reserve(status.st_size);
   std::string block(std::size_t{1} << 16, '\0');
-  for (ssize_t count = 0; (count = ::read(file.descriptor(), block.data(), block.size())) != 0;) {
+  for (ssize_t count = 0; (count = ::read(file.number(), block.data(), block.size())) != 0;) {
     if (count > 0) {
       check_size(text.size() + count, most_bytes, subject);
       text.append(block, 0, count);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/calendar/pbs_holidays.h"
+#include "core/calendar/week_summary.h"
 #include "core/text/ascii.h"
 #include "core/text/quote.h"
 #include "plugin/config/file/text_file.h"
@@ -186,15 +187,8 @@ constexpr std::array keys{
 // The hours in force, wherever they came from.
 std::string week_text(const WeekHours& week) {
   std::string text = "{ ";
-  const auto add = [&](std::string_view key, DayHours hours) {
+  for (const auto& [key, hours] : summarise(week)) {
     text.append(key).append(" = ").append(quote(to_text(hours))).append("; ");
-  };
-  add("weekday", week.front());
-  add("weekend", week.back());
-  for (std::size_t day = 0; day < week.size(); ++day) {
-    if (week.at(day) != (day < weekdays ? week.front() : week.back())) {
-      add(day_names.at(day), week.at(day));
-    }
   }
   return text + "}";
 }

@@ -3,11 +3,13 @@
 #include "core/model/limits.h"
 #include "core/text/ascii.h"
 #include "core/text/quote.h"
+#include "core/text/utf8.h"
 #include "plugin/config/keys/key_table.h"
 #include "plugin/config/keys/sections.h"
 #include "plugin/config/keys/shares.h"
 #include "plugin/config/keys/variables.h"
 #include "plugin/config/reader_limits.h"
+#include "plugin/config/share_by_names.h"
 
 namespace runorder::config {
 namespace {
@@ -26,14 +28,10 @@ constexpr double most_charge_weight = 1e6;
 
 using Tag = std::pair<std::string, std::string>;
 
-std::size_t characters_in(std::string_view utf8) {
-  return std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
-}
-
 std::string checked_tag_key(std::string_view key, const Value& where) {
-  if (key.empty() || characters_in(key) > longest_tag_key) {
-    where.fail("the tag key " + excerpt(key) + " has " + std::to_string(characters_in(key)) +
-                   " characters",
+  if (key.empty() || utf8::count_characters(key) > longest_tag_key) {
+    where.fail("the tag key " + excerpt(key) + " has " +
+                   std::to_string(utf8::count_characters(key)) + " characters",
                "give it 1 to " + std::to_string(longest_tag_key));
   }
   if (ascii::to_lower(key).starts_with("aws:")) {
@@ -44,7 +42,7 @@ std::string checked_tag_key(std::string_view key, const Value& where) {
 }
 
 std::string read_tag_value(const Value& value) {
-  if (characters_in(value.text()) > longest_tag_value) {
+  if (utf8::count_characters(value.text()) > longest_tag_value) {
     value.refuse("a tag's value has at most " + std::to_string(longest_tag_value) + " characters");
   }
   return std::string(value.text());
@@ -94,10 +92,7 @@ void read_kind(const Value& value, PolicyConfig& policy) {
 }
 
 void read_share_by(const Value& value, PolicyConfig& policy) {
-  constexpr std::array<std::string_view, 8> in_order_of_enum{
-      "user",        "group", "account", "queue", "share", "group_user", "account_or_group_user",
-      "account_user"};
-  policy.share_by = static_cast<ShareBy>(value.choice(in_order_of_enum));
+  policy.share_by = static_cast<ShareBy>(value.choice(share_by_names));
 }
 
 constexpr std::array common_keys{

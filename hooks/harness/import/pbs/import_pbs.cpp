@@ -1,15 +1,17 @@
 #include "hooks/harness/import/pbs/import_pbs.h"
 
+#include <cctz/time_zone.h>
+
 #include <algorithm>
-#include <boost/algorithm/string/trim.hpp>
 #include <filesystem>
 #include <set>
-#include <sstream>
 #include <stdexcept>
 
 #include "core/calendar/pbs_holidays.h"
+#include "core/calendar/week_summary.h"
 #include "core/config/variable.h"
 #include "core/formula/formula.h"
+#include "core/text/ascii.h"
 #include "hooks/harness/import/config_writer.h"
 #include "hooks/harness/import/pbs/dedicated_time.h"
 #include "hooks/harness/import/pbs/resource_group.h"
@@ -157,13 +159,9 @@ void write_starting(const Scheduler& pbs, ConfigWriter& out) {
 }
 
 Value prime_hours(const WeekHours& week) {
-  const std::size_t saturday = weekdays;
-  ConfigValue::Settings days{{"weekday", Value::text(to_text(week.front()))},
-                             {"weekend", Value::text(to_text(week[saturday]))}};
-  for (std::size_t day = 0; day < week.size(); ++day) {
-    if (week[day] != week[day < weekdays ? 0 : saturday]) {
-      days.emplace_back(day_names[day], Value::text(to_text(week[day])));
-    }
+  ConfigValue::Settings days;
+  for (const auto& [key, hours] : summarise(week)) {
+    days.emplace_back(key, Value::text(to_text(hours)));
   }
   return Value::group(days);
 }
@@ -179,16 +177,13 @@ void write_holidays(const PbsHolidays& holidays, ConfigWriter& out) {
     days.push_back(Value::integer(day));
   }
   out.set("holiday_days", Value::array(days));
-  // PBS takes any number but 0 for a year; ours serves only to tell that the days are stale.
-  out.set("holiday_year", Value::integer(std::clamp(holidays.year, 1, 9999)));
+  out.set("holiday_year", Value::integer(holidays.year));
 }
 
 Value local_time(cctz::civil_second time) {
-  std::ostringstream stream;
-  stream << cctz::civil_minute(time);
-  std::string text = stream.str();
-  std::ranges::replace(text, 'T', ' ');
-  return Value::text(time.second() == 0 ? text : text + ":0" + std::to_string(time.second()));
+  const cctz::time_zone utc;
+  const char* format = time.second() == 0 ? "%Y-%m-%d %H:%M" : "%Y-%m-%d %H:%M:%S";
+  return Value::text(cctz::format(format, cctz::convert(time, utc), utc));
 }
 
 void write_calendar(const Scheduler& pbs, ConfigWriter& out) {
@@ -263,7 +258,7 @@ std::string write_config(const Scheduler& pbs) {
 }
 
 void check_formula(std::string& text, std::vector<std::string>& notes) {
-  boost::trim(text);
+  text = std::string(ascii::trim(text));
   if (text.empty()) {
     return;
   }

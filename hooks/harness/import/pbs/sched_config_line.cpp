@@ -2,16 +2,18 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 #include <cstdlib>
 #include <string_view>
 #include <utility>
 
+#include "core/text/ascii.h"
+
 namespace runorder::harness::pbs_import {
 namespace {
 
+constexpr std::string_view white_space = " \t\n\r\f\v";
 constexpr std::string_view digits = "0123456789";
 
 struct Suffix {
@@ -134,7 +136,7 @@ std::optional<double> SchedConfigLine::seconds() const {
     return std::nullopt;
   }
   return size_in_kilobytes(std::strtod(value->c_str(), nullptr),
-                           boost::to_lower_copy(value->substr(end)));
+                           ascii::to_lower(value->substr(end)));
 }
 
 std::vector<SchedConfigLine> read_sched_config_lines(const SourceFile& file) {

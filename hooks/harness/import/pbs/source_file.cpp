@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/text/ascii.h"
 #include "hooks/harness/frame/input.h"
 
 namespace runorder::harness::pbs_import {
@@ -26,14 +27,9 @@ std::string quotation(std::string_view line) {
 
 }  // namespace
 
-bool is_comment(std::string_view line) {
-  const std::size_t first = line.find_first_not_of(white_space);
-  return first != std::string_view::npos && (line[first] == '#' || line[first] == '*');
-}
+bool is_comment(std::string_view line) { return ascii::trim(line).find_first_of("#*") == 0; }
 
-bool is_skipped(std::string_view line) {
-  return is_comment(line) || line.find_first_not_of(white_space) == std::string_view::npos;
-}
+bool is_skipped(std::string_view line) { return is_comment(line) || ascii::trim(line).empty(); }
 
 std::vector<std::string> words_of(std::string_view text) {
   const boost::tokenizer<boost::char_separator<char>, std::string_view::const_iterator> words(
@@ -49,10 +45,7 @@ SourceFile::SourceFile(std::string path, std::vector<std::string>& notes)
   if (exists_) {
     text_ = read_input(path_, largest_file);
   }
-  if (text_.find('\0') != std::string::npos) {
-    throw std::runtime_error(path_ + ": holds NUL bytes, so it is not plain text (UTF-16, " +
-                             "perhaps); save it as UTF-8");
-  }
+  refuse_nul_bytes(text_, path_);
   const std::size_t first_return = text_.find('\r');
   if (text_.find('\n') == std::string::npos && first_return != std::string::npos &&
       first_return + 1 < text_.size()) {

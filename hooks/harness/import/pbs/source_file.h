@@ -7,8 +7,6 @@
 
 namespace runorder::harness::pbs_import {
 
-inline constexpr std::string_view white_space = " \t\n\r\f\v";
-
 struct Line {
   std::size_t number = 0;  // from 1
   std::string text;        // without its line end

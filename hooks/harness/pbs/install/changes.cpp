@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <iostream>
 #include <stdexcept>
 
+#include "core/text/ascii.h"
 #include "hooks/harness/frame/library_options.h"
 #include "hooks/harness/text/json_writer.h"
 #include "hooks/harness/text/terminal.h"
@@ -34,8 +34,7 @@ bool is_confirmed() {
   std::cerr << "Make these changes? [y/N] ";
   std::string answer;
   if (!std::getline(std::cin, answer)) std::cerr << '\n';
-  boost::to_lower(answer);
-  answer = answer.substr(0, answer.find_last_not_of(" \t\r") + 1);
+  answer = ascii::to_lower(ascii::trim(answer));
   return answer == "y" || answer == "yes";
 }
 

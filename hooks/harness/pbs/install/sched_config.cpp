@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
-#include <boost/algorithm/string/trim.hpp>
 #include <set>
 #include <vector>
 
+#include "core/text/ascii.h"
 #include "hooks/pbs/cluster/marks.h"
 
 namespace runorder::harness::pbs_install {
@@ -17,7 +17,6 @@ namespace {
 constexpr std::string_view disabled = "#runorder# ";
 constexpr std::string_view block_start = "# runorder: `runorder pbs uninstall` removes these lines";
 constexpr std::string_view block_end = "# runorder: end";
-constexpr std::string_view blanks = " \t\r\n";
 constexpr std::array<std::string_view, 7> ordering_keys{
     "round_robin", "by_queue", "fair_share",  "strict_ordering",
     "strict_fifo", "backfill", "job_sort_key"};
@@ -32,13 +31,10 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   return lines;
 }
 
-bool is_continued(std::string_view line) {
-  const std::size_t last = line.find_last_not_of(blanks);
-  return last != std::string_view::npos && line[last] == '\\';
-}
+bool is_continued(std::string_view line) { return ascii::trim(line).ends_with('\\'); }
 
 std::string_view key_of(std::string_view line) {
-  line.remove_prefix(std::min(line.find_first_not_of(blanks), line.size()));
+  line = ascii::trim(line);
   return line.substr(0, line.find_first_of(": \t\r\n"));
 }
 
@@ -119,7 +115,7 @@ std::string changed_lines(std::string_view before, std::string_view after) {
       if (const auto match = unmatched.find(line); match != unmatched.end()) {
         unmatched.erase(match);
       } else if (!line.starts_with(disabled)) {
-        std::string shown = boost::trim_copy(std::string(line));
+        std::string shown(ascii::trim(line));
         std::ranges::replace(shown, '\t', ' ');
         changes += fmt::format("\n{} {}", sign, shown);
       }
