@@ -46,14 +46,23 @@ EditCounts Ledger::our_edits(const EditCounts& in_file) const {
   return edits;
 }
 
+Contents Ledger::joined_with(const Contents& theirs, const SavedState& base, const Engine& engine,
+                             Names& names) const {
+  if (blind_start_) {
+    return merge(theirs.state, {blind_start_->catch_up(theirs.state, engine, names), theirs.edits},
+                 theirs, engine.config());
+  }
+  // A new engine has only its configuration's initial_usage, which must not replace real usage.
+  if (is_awaited_) {
+    return theirs;
+  }
+  return merge(base, {engine.state(), our_edits(theirs.edits)}, theirs, engine.config());
+}
+
 void Ledger::take_up(LedgerFile& file, Engine& engine, Names& names) try {
+  const SavedState nothing;  // all that an emptied file has in common with us
   Contents theirs = file.read();
-  Contents merged =
-      blind_start_
-          ? merge(theirs.state, {blind_start_->catch_up(theirs.state, engine, names), theirs.edits},
-                  theirs, engine.config())
-          : merge(stored_.state, {engine.state(), our_edits(theirs.edits)}, theirs,
-                  engine.config());
+  Contents merged = joined_with(theirs, file.is_empty() ? nothing : stored_.state, engine, names);
   engine.restore(merged.state);
   edits_ = std::move(merged.edits);
   stored_ = std::move(theirs);

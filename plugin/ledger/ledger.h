@@ -39,6 +39,8 @@ class Ledger {
 
  private:
   void take_up(LedgerFile& file, Engine& engine, Names& names);
+  Contents joined_with(const Contents& theirs, const SavedState& base, const Engine& engine,
+                       Names& names) const;
   EditCounts our_edits(const EditCounts& in_file) const;
 
   std::string path_;

@@ -219,6 +219,33 @@ TEST(Ledger, RoundRobinResumesAfterARestart) {
   EXPECT_EQ(starts, (Ids{"1", "2", "3", "1"}));
 }
 
+TEST(Ledger, RoundRobinResumesAfterTheFileIsMovedAway) {
+  const TempFolder folder;
+  Site site("round_robin = true; round_robin_resume = true;", folder.path("db"));
+  site.set_cpus(1);
+  site.queued("1");
+  site.queued("2").queue = site.table.add_queue("q2");
+  EXPECT_EQ(site.run(t0), Ids{"1"});
+  site.instance.save();
+  std::filesystem::remove(folder.path("db"));
+  site.instance.save();
+  EXPECT_EQ(site.run(t0 + 1), Ids{"2"});
+}
+
+TEST(Ledger, InitialUsageYieldsToStoredUsage) {
+  const TempFolder folder;
+  Site before(tree_policy(), folder.path("db"));
+  before.running("a", "ann", 2, t0);
+  before.run_and_save(t0 + 100);
+  const std::string config = tree_policy(R"(decay_seconds = 0; tree = (
+      { name = "ann"; shares = 1; initial_usage = 9000; },
+      { name = "bob"; shares = 1; initial_usage = 50; } );)");
+  Site after(config, folder.path("db"));
+  EXPECT_EQ(after.share("ann").history, 200);
+  EXPECT_EQ(after.share("bob").history, 0);
+  EXPECT_EQ(Site(config, folder.path("new")).share("ann").history, 9000);
+}
+
 TEST(Ledger, AJobStaysSetAsideAfterARestart) {
   const TempFolder folder;
   const auto reason_at = [&](std::int64_t now) {
