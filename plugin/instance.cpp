@@ -87,10 +87,22 @@ void Instance::read_ledger() try {
   log_.write_once(LogLevel::error, error.what());
 }
 
+LoadedConfig Instance::load_again() {
+  const bool was_good = std::exchange(health_.config_ok, false);
+  try {
+    return load(options_);
+  } catch (const ConfigError& error) {
+    // Else the log's last word could be "reloaded", if the same slip was made within the hour.
+    if (was_good) {
+      log_.write_anew(LogLevel::error, error.what());
+    }
+    throw;
+  }
+}
+
 void Instance::reload() {
   require_no_cycle("reload");
-  health_.config_ok = false;
-  LoadedConfig loaded = load(options_);
+  LoadedConfig loaded = load_again();
   Engine engine(std::move(loaded.config), names_, engine_.state());
   std::vector<const char*> site_resources = c_strings(engine.config().site_resources);
   Log log = make_log(loaded.plugin);

@@ -63,6 +63,7 @@ class Instance {
   Instance(Options options, LoadedConfig loaded);
   Log make_log(const PluginSettings& plugin) const;
   std::unique_ptr<Ledger> make_ledger(const PluginSettings& plugin) const;
+  LoadedConfig load_again();
   void read_ledger();
   void synchronise_ledger();
   void write_metrics();

@@ -1,12 +1,12 @@
 #include "plugin/report/log.h"
 
+#include <cctz/time_zone.h>
 #include <spdlog/details/null_mutex.h>
 #include <spdlog/logger.h>
 #include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/base_sink.h>
 
 #include <array>
-#include <ctime>
 #include <system_error>
 #include <unordered_set>
 #include <utility>
@@ -70,24 +70,19 @@ class FileSink final : public Sink {
   Throttle failures_;
 };
 
-bool file_has_recent_line(const std::string& path, const std::string& message) {
+bool file_has_recent_line(const std::string& path, std::string_view part) {
   const std::string tail = tail_of_file(path, searched_bytes);
-  const std::size_t found = tail.rfind(": " + message + "\n");
+  const std::size_t found = tail.rfind(part);
   if (found == std::string::npos) {
     return false;
   }
   const std::size_t line = tail.rfind('\n', found) + 1;
-  std::tm written{};
-  if (::strptime(&tail[line], time_format, &written) == nullptr) {
-    return false;
-  }
-  using Clock = std::chrono::system_clock;
-  const std::chrono::sys_days day{std::chrono::year{written.tm_year + 1900} / (written.tm_mon + 1) /
-                                  written.tm_mday};
-  const auto time = day + std::chrono::hours{written.tm_hour} +
-                    std::chrono::minutes{written.tm_min} + std::chrono::seconds{written.tm_sec};
-  const auto now = std::chrono::time_point_cast<std::chrono::seconds>(Clock::now());
-  return std::chrono::abs(now - time) < Throttle::interval;
+  const std::string stamp = tail.substr(line, tail.find(' ', line) - line);
+  using std::chrono::seconds;
+  cctz::time_point<seconds> written;
+  const auto now = std::chrono::floor<seconds>(std::chrono::system_clock::now());
+  return cctz::parse(time_format, stamp, cctz::time_zone(), &written) &&
+         std::chrono::abs(now - written) < Throttle::interval;
 }
 
 }  // namespace
@@ -111,6 +106,21 @@ struct Log::Parts {
 
   void write(LogLevel level, const std::string& line) {
     logger.log(spdlog_levels.at(static_cast<std::size_t>(level)), spdlog::string_view_t(line));
+  }
+
+  // Whether the line is new in this hour, and there is still room for it.
+  bool remember(const std::string& line) {
+    if (new_hour.admits()) {
+      written_this_hour.clear();
+    }
+    if (written_this_hour.size() > messages_per_hour || !written_this_hour.insert(line).second) {
+      return false;
+    }
+    if (written_this_hour.size() > messages_per_hour) {
+      write(LogLevel::warning, "too many faults; no more are logged for up to an hour");
+      return false;
+    }
+    return true;
   }
 };
 
@@ -144,21 +154,23 @@ void Log::write(LogLevel level, std::string_view message) noexcept try {
   return;  // out of memory: losing a line is better than failing the call
 }
 
-void Log::write_once(LogLevel level, std::string_view message) noexcept try {
+void Log::write_anew(LogLevel level, std::string_view message) noexcept try {
+  write(level, message);
+  parts_->remember(printable(message));
+} catch (const std::exception&) {
+  return;  // as above
+}
+
+void Log::write_once(LogLevel level, std::string_view message, std::string_view gist) noexcept try {
   if (!wants(level)) {
     return;
   }
-  auto& written = parts_->written_this_hour;
-  if (parts_->new_hour.admits()) {
-    written.clear();
-  }
   const std::string line = printable(message);
-  if (written.size() > messages_per_hour || !written.insert(line).second) {
+  if (!parts_->remember(line)) {
     return;
   }
-  if (written.size() > messages_per_hour) {
-    parts_->write(LogLevel::warning, "too many faults; no more are logged for up to an hour");
-  } else if (parts_->path.empty() || !file_has_recent_line(parts_->path, line)) {
+  const std::string sought = gist.empty() ? ": " + line + "\n" : std::string(gist);
+  if (parts_->path.empty() || !file_has_recent_line(parts_->path, sought)) {
     parts_->write(level, line);
   } else if (parts_->host.write != nullptr) {
     parts_->host.write(parts_->host.context, static_cast<int>(level), line.c_str());

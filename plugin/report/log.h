@@ -39,8 +39,10 @@ class Log {
   bool wants(LogLevel level) const { return level >= level_; }
   void write(LogLevel level, std::string_view message) noexcept;
   // For what may recur each cycle: skips a message written within the hour, be it to the file by
-  // an earlier process.
-  void write_once(LogLevel level, std::string_view message) noexcept;
+  // an earlier process. If its figures change, `gist` is a part of it that does not.
+  void write_once(LogLevel level, std::string_view message, std::string_view gist = {}) noexcept;
+  // For a fault that was mended and is back: writes it in any case, and write_once() then skips it.
+  void write_anew(LogLevel level, std::string_view message) noexcept;
 
  private:
   struct Parts;

@@ -105,6 +105,30 @@ TEST_F(Logging, AProcessForEachCycleDoesNotFloodTheFile) {
   EXPECT_EQ(std::ranges::count(file("log"), '\n'), 2);
 }
 
+TEST_F(Logging, NorDoesItWithFiguresThatChange) {
+  const auto options =
+      configured(R"x(log_file = "log"; formula = "1 / (ncpus - 1)";)x" + flat_policy());
+  for (int process = 1; process < 5; ++process) {
+    Site site(options);
+    site.queued(std::to_string(process));
+    site.queued("bad").ncpus = -process;
+    site.run(t0 + process);
+    site.run(t0);
+  }
+  EXPECT_EQ(std::ranges::count(file("log"), '\n'), 3) << file("log");
+}
+
+TEST_F(Logging, ARefusedReloadIsLoggedAgainOnlyAfterAGoodOne) {
+  Site site(configured(""));
+  for (const std::size_t round : {1U, 2U}) {
+    for (int repeat = 0; repeat < 3; ++repeat) {
+      EXPECT_TRUE(fails([&] { reload(site, "typo"); }, RUNORDER_BAD_CONFIG, "site.conf:1"));
+    }
+    EXPECT_EQ(site.times_logged("site.conf:1"), round);
+    reload(site, "");
+  }
+}
+
 TEST_F(Logging, LevelsFilterAndFollowAReload) {
   Site site(configured("log_level = \"error\";"));
   site.queued("bad").ncpus = -1;
