@@ -105,7 +105,7 @@ TEST_F(Logging, AProcessForEachCycleDoesNotFloodTheFile) {
   EXPECT_EQ(std::ranges::count(file("log"), '\n'), 2);
 }
 
-TEST_F(Logging, NorDoesItWithFiguresThatChange) {
+TEST_F(Logging, FiguresThatChangeDoNotFloodTheFile) {
   const auto options =
       configured(R"x(log_file = "log"; formula = "1 / (ncpus - 1)";)x" + flat_policy());
   for (int process = 1; process < 5; ++process) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "hooks/common/instance.h"
+#include "hooks/pbs/cycle/memory.h"
 #include "tests/pbs/policies.h"
 #include "tests/pbs/stand_in/site.h"
 #include "tests/support/library.h"
@@ -297,6 +298,32 @@ TEST_F(PbsCycle, JobsAndSubjobsThatEndUnseenAreChargedOnce) {
   }
 }
 
+TEST_F(PbsCycle, ASubjobThatEndsWhileACycleReadsIsChargedInFull) {
+  reset(2);
+  configure(policy("share_decay_seconds = 3600;"));
+  submit_array("1[]", "bob", 3);
+  ASSERT_EQ(cycle(), (Ids{"1[1]", "1[2]"}));
+  finish("1[1]");  // within its first second
+  order();
+  now += 10;
+  finish("1[2]");
+  now -= 3;  // the cycle read the clock before the server answered
+  order();
+  for (int round = 0; round < 2; ++round) {
+    now += 100;
+    order();
+    EXPECT_EQ(charged("bob"), 1 + 10);
+  }
+}
+
+TEST_F(PbsCycle, MetricsThatCannotBeWrittenDoNotMakeTheHistoryBeReadAgain) {
+  reset(1);
+  configure("metrics_file = \"missing/runorder.prom\";" + policy("share_decay_seconds = 3600;"));
+  order();
+  EXPECT_TRUE(logged("runorder.prom")) << log;
+  EXPECT_EQ(pbs::load_memory(settings.folder / pbs::memory_name, now).history.time, now);
+}
+
 TEST_F(PbsCycle, SubjobsDeletedBeforeTheyRanAreNotCharged) {
   reset(1);
   configure(policy("share_decay_seconds = 3600;"));
@@ -398,6 +425,16 @@ TEST_F(PbsCycle, ALastingWarningIsLoggedOnceAnHour) {
     now += seconds;
     order();
     EXPECT_EQ(logged("job_sort_formula overrides our order"), is_logged) << log;
+  }
+}
+
+TEST_F(PbsCycle, AWarningWhoseFiguresChangeIsLoggedOnce) {
+  reset(1);
+  configure(R"x(formula = "1 / (ncpus - 1)";)x");
+  for (const bool is_first : {true, false}) {
+    submit(is_first ? "1" : "2", "alice");
+    order();
+    EXPECT_EQ(logged("the formula has no value"), is_first) << log;
   }
 }
 

@@ -54,6 +54,14 @@ class HistoryReader {
     }
   }
 
+  // A cycle charges up to its `now`, so the next must see again what ran in that second or later.
+  void take_subjob(const Record& record) {
+    const std::size_t taken = ended_.size();
+    take(record);
+    if (ended_.size() == taken || ended_.back().end_time < cluster_.now) return;
+    next_mark_.open_indices[array_id_of(record.name)].append(",").append(index_of(record.name));
+  }
+
   // The history query passes over subjobs, so ask by name for those that are no longer open.
   void note_array(const Job& job, const std::string& open) {
     if (job.start_time == 0 || !next_mark_.open_indices.emplace(job.id, open).second) return;
@@ -81,7 +89,7 @@ class HistoryReader {
   void read_subjobs(const std::string& ids) {
     try {
       connection_.jobs_named(ids, attributes_, [this](const Record& record) {
-        if (!echoes_its_array(record)) take(record);
+        if (!echoes_its_array(record)) take_subjob(record);
       });
     } catch (const ServerError& error) {
       if (error.code() != libpbs::unknown_job) throw;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/text/ascii.h"
 #include "hooks/pbs/cluster/translation.h"
 #include "hooks/pbs/cycle/files.h"
 #include "hooks/pbs/cycle/memory.h"
@@ -18,6 +19,9 @@ namespace runorder::pbs {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+// A cycle may wait twice for a locked ledger, and must still end before the scheduler's alarm.
+constexpr std::uint32_t lock_wait_ms = 2000;
 
 struct Published {
   std::size_t rewritten = 0;
@@ -90,23 +94,29 @@ bool would_strand_a_job(const Cluster& cluster, const Log& log) {
   return true;
 }
 
-// Losing what we remember is no reason to leave the jobs unordered.
-template <typename Action>
-bool attempt(const Log& log, Action action) {
-  try {
-    action();
-    return true;
-  } catch (const std::runtime_error& error) {
-    log(error.what());
-    return false;
-  }
+// Whether the ledger now has the usage. The library logs its own failures.
+bool save_usage(host::Instance& instance) try {
+  instance.save();
+  return true;
+} catch (const host::Error& error) {
+  return error.status() == RUNORDER_SYSTEM_ERROR;  // only the metrics are not written
 }
 
-// A busy scheduler runs a cycle a second, so a lasting warning is repeated only once an hour.
+// Losing what we remember is no reason to leave the jobs unordered.
+void remember(const Memory& memory, const CycleSettings& settings, const Log& log) try {
+  save_memory(settings.folder / memory_name, memory);
+} catch (const std::runtime_error& error) {
+  log(error.what());
+}
+
+// A busy scheduler runs a cycle a second, so a lasting warning is repeated only once an hour,
+// however its figures change.
 Log sparingly(const Log& log, std::int64_t now, Memory& memory) {
   return [&log, hour = now / 3600, &logged = memory.warnings,
           known = std::exchange(memory.warnings, {})](std::string_view message) {
-    const std::size_t hash = std::hash<std::string>{}(fmt::format("{} {}", hour, message));
+    std::string gist(message);
+    std::erase_if(gist, ascii::is_digit);
+    const std::size_t hash = std::hash<std::string>{}(fmt::format("{} {}", hour, gist));
     if (logged.insert(hash).second && !known.contains(hash)) log(message);
   };
 }
@@ -114,9 +124,11 @@ Log sparingly(const Log& log, std::int64_t now, Memory& memory) {
 host::InstanceOptions instance_options(const CycleSettings& settings, const Log& warn) {
   return {.config_path = settings.config,
           .default_state_path = settings.folder / ledger_name,
-          .log = [&warn](int level, const char* message) {
-            if (level >= RUNORDER_LOG_WARNING) warn(message);
-          }};
+          .log =
+              [&warn](int level, const char* message) {
+                if (level >= RUNORDER_LOG_WARNING) warn(message);
+              },
+          .lock_wait_ms = lock_wait_ms};
 }
 
 // While holds are in force, each new job costs a write to release it. Most configurations have
@@ -168,18 +180,17 @@ bool run_cycle(Connection& connection, const CycleSettings& settings, std::int64
       translate(cluster, {SubjobRows::enough_to_fill_the_pool, settings.trust_accounts}, table);
   const Verdicts verdicts =
       ask_library(instance, table, jobs, cluster, review_offers(cluster, memory.offers));
-  // Until the ledger has them, the ended jobs must be read again. The library logs its own failure.
-  if (attempt([](std::string_view) {}, [&] { instance.save(); }))
-    memory.history = std::move(read_to);
+  // Until the ledger has them, the ended jobs must be read again.
+  if (save_usage(instance)) memory.history = std::move(read_to);
 
   PlanOptions options{.rules = instance.get_rules(now), .window = settings.window};
   options.pbs_is_strict = settings.pbs_is_strict.at(options.rules.period);
   options.bars_new_jobs = bars_new_jobs(library, settings, options.rules, table);
   warn_of_settings(cluster, options, warn);
   const Plan plan = make_plan(cluster, verdicts, options);
-  const Published published = publish(connection, plan.alterations, settings.deadline, log);
+  const Published published = publish(connection, plan.alterations, settings.deadline, warn);
   for (const Job* job : plan.offers) note_offer(*job, now, memory.offers);
-  attempt(log, [&] { save_memory(settings.folder / memory_name, memory); });
+  remember(memory, settings, log);
 
   log(fmt::format("{} jobs ordered, {} to start, {} held back, {} rewritten, in {:.3f} s",
                   verdicts.ranked.size(), plan.offers.size(), plan.held_back, published.rewritten,
