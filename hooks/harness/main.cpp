@@ -15,8 +15,9 @@ int main(int argc, char** argv) {
     harness::print_diagnostic("cannot write the output: it is closed");
     return harness::exit_bad_input;
   }
-  // A reader that has gone is reported like any other failed write.
+  // A reader that has gone, or a limit on file size, is reported like any other failed write.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   return harness::run_command_line(harness::all_commands(), RUNORDER_VERSION,
                                    {argv + 1, argv + argc}, std::cout);
 }

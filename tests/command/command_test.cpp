@@ -220,6 +220,36 @@ TEST_F(Command, OnlyOrderWithStateWritesAnything) {
   EXPECT_EQ(read_file(folder.path("kept.db")), ledger);
 }
 
+TEST_F(Command, ALedgerThatFailsIsReportedOnce) {
+  folder.write("damaged.db", "no ledger");
+  for (const Words& words : {Words{"order", "--state", "damaged.db", "-"},
+                             Words{"order", "--state", "missing/usage.db", "-"},
+                             Words{"shares", "--state", "damaged.db"}}) {
+    const Finished finished = run(groups_policy, words, on_four_cpus(""));
+    EXPECT_EQ(finished.status, 1) << finished;
+    EXPECT_TRUE(has(finished.err, "usage ledger")) << finished;
+    EXPECT_EQ(finished.err.find("usage ledger /"), finished.err.rfind("usage ledger /"))
+        << finished;
+  }
+}
+
+TEST_F(Command, ALimitOnFileSizeFailsTheSaveButNotTheOrder) {
+  const Finished finished =
+      run_program({"/bin/sh", "-c", R"(ulimit -f 8; exec "$@")", "sh", build_path("bin/runorder"),
+                   "order", "--config", folder.write("site.conf", groups_policy), "--state",
+                   folder.path("usage.db"), "-"},
+                  {.input = on_four_cpus(R"({"id": "J1", "queue": "Q"})")});
+  EXPECT_EQ(finished.status, 1) << finished;
+  EXPECT_TRUE(has(finished.out, "J1") && has(finished.err, "usage ledger")) << finished;
+}
+
+TEST_F(Command, ATinyPercentageHasNoExponent) {
+  const Finished finished = run(R"(policies = ({ name = "p"; shares = (
+      { id = "most"; weight_factor = 0.0001; }, { id = "least"; weight_factor = 999; }); });)",
+                                {"check"});
+  EXPECT_TRUE(has(finished.out, "<0.0001%")) << finished;
+}
+
 TEST_F(Command, SharesGivesWeightTargetAndWhatRuns) {
   const Json bio = json(groups_policy, {"shares", demo("three-groups")})["shares"][0];
   EXPECT_EQ(bio["weight"], 1);

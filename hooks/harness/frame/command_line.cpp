@@ -86,7 +86,7 @@ int run_command_line(const std::vector<Command>& commands, std::string_view vers
     print_diagnostic("out of memory");
   } catch (const std::exception& error) {
     const std::string cause = std::strerror(errno);
-    print_diagnostic(checked.bad() ? "cannot write the output: " + cause : error.what());
+    print_error(checked.bad() ? "cannot write the output: " + cause : error.what());
   }
   return exit_bad_input;
 }

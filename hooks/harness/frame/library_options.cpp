@@ -37,7 +37,8 @@ host::InstanceOptions instance_options(const std::string& config_path, std::uint
     refuse_nul_bytes(*options.config_text, options.config_path);
   }
   options.log = [](int level, const char* message) {
-    if (level >= RUNORDER_LOG_WARNING) print_warning(message);
+    if (level == RUNORDER_LOG_WARNING) print_warning(message);
+    if (level == RUNORDER_LOG_ERROR) print_error(message);
   };
   return options;
 }

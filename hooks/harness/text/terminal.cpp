@@ -1,13 +1,17 @@
 #include "hooks/harness/text/terminal.h"
 
-#include <fmt/core.h>
-
 #include <cstdio>
+#include <set>
 
 namespace runorder::harness {
 
 void print_diagnostic(std::string_view message) {
   std::fprintf(stderr, "runorder: %s\n", printable_lines(message).c_str());
+}
+
+void print_error(std::string_view message) {
+  static std::set<std::string> printed;
+  if (printed.insert(printable(message)).second) print_diagnostic(message);
 }
 
 void print_warning(std::string_view message) {

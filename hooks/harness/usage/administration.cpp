@@ -24,15 +24,6 @@ struct Change {
 
 using Changes = std::map<std::pair<std::string, std::string>, Change>;  // by policy and share
 
-host::Instance open_ledger(const Arguments& arguments, std::uint32_t flags) {
-  host::InstanceOptions options = instance_options(arguments.text("config"), flags);
-  options.state_path = arguments.text("state");
-  options.log = [](int level, const char* message) {
-    if (level == RUNORDER_LOG_WARNING) print_warning(message);  // errors end the command anyway
-  };
-  return {load_library(arguments), std::move(options)};
-}
-
 std::string names_of(const std::vector<ListedPolicy>& policies) {
   std::string names;
   for (const ListedPolicy& policy : policies) names += (names.empty() ? "" : ", ") + policy.name;
@@ -77,7 +68,7 @@ std::vector<Option> Administration::options() {
 Administration::Administration(const Arguments& arguments, std::uint32_t open_flags)
     : prints_json_(arguments.has("json")),
       now_(arguments.integer("at", 0, limits::latest_now).value_or(std::time(nullptr))),
-      instance_(open_ledger(arguments, open_flags)) {
+      instance_(open_instance(arguments, open_flags)) {
   if (instance_.state_path().empty()) {
     throw UsageError("no ledger is named; give --state, or set state_file in the configuration");
   }
