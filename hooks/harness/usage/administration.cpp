@@ -97,9 +97,9 @@ const ListedPolicy& Administration::only_tree() const {
   return trees == 1 ? *std::ranges::find_if(policies_, &ListedPolicy::is_tree) : only_policy();
 }
 
-void Administration::begin_charging_now() {
+void Administration::begin_charging_at(std::int64_t time) {
   if (std::filesystem::exists(instance_.state_path())) return;
-  instance_.run({.size = sizeof(runorder_cycle), .now = now_}, RUNORDER_MODE_RANK);
+  instance_.run({.size = sizeof(runorder_cycle), .now = time}, RUNORDER_MODE_RANK);
 }
 
 void Administration::change(const std::vector<std::string>& cleared,

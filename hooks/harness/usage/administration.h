@@ -27,8 +27,8 @@ class Administration {
   const ListedPolicy& only_policy() const;
   const ListedPolicy& only_tree() const;
 
-  // If the ledger is new, lets it count all that has run so far as charged.
-  void begin_charging_now();
+  // If the ledger is new, lets it count all that ran before that time as charged.
+  void begin_charging_at(std::int64_t time);
   // Clears the policies and then sets the entries, durably, and prints what changed.
   void change(const std::vector<std::string>& cleared, const std::vector<UsageEntry>& entries,
               std::ostream& out);

@@ -58,16 +58,15 @@ void reset(const Arguments& arguments, std::ostream& out) {
 
 void export_usage(const Arguments& arguments, std::ostream& out) {
   const Administration ledger(arguments, RUNORDER_OPEN_READ_ONLY);
-  JsonWriter json(out);
-  json.begin_object().field("now", ledger.now()).key("shares").begin_array();
+  UsageFile file{.time = ledger.now()};
   for (const ListedPolicy& policy : ledger.policies()) {
+    file.policies.push_back(policy.name);
     for (const ListedShare& share : policy.shares) {
       if (share.figures.is_group != 0 || share.figures.history <= 0) continue;
-      json.begin_object().field("policy", policy.name).field("name", share.name);
-      json.field("history", share.figures.history).end_object();
+      file.entries.push_back({policy.name, share.name, share.figures.history});
     }
   }
-  json.end_array().end_object();
+  write_exported_usage(file, out);
 }
 
 // Gives pbsfs's entries their policy. It lists a group without members like anyone else.
@@ -88,7 +87,6 @@ void import_usage(const Arguments& arguments, std::ostream& out) {
   Administration ledger(arguments, 0);
   if (!file.entries.empty() && file.entries.front().policy.empty()) {
     file_under(ledger.only_tree(), file.entries);
-    ledger.begin_charging_now();  // PBS has charged running jobs up to now
   } else if (arguments.has("policy")) {
     std::erase_if(file.entries, [policy = arguments.text("policy")](const UsageEntry& entry) {
       return entry.policy != policy;
@@ -98,11 +96,15 @@ void import_usage(const Arguments& arguments, std::ostream& out) {
     print_diagnostic(fmt::format("PBS counted usage in {}; the policy's `usage` should be the same",
                                  file.pbs_units));
   }
-  std::set<std::string> cleared;
-  for (const UsageEntry& entry : file.entries) {
-    if (arguments.has("replace")) cleared.insert(entry.policy);
+  std::vector<std::string> cleared;
+  for (const ListedPolicy& policy : ledger.policies()) {
+    const bool is_covered = std::ranges::count(file.policies, policy.name) > 0 ||
+                            std::ranges::count(file.entries, policy.name, &UsageEntry::policy) > 0;
+    if (is_covered && arguments.has("replace")) cleared.push_back(policy.name);
   }
-  ledger.change({cleared.begin(), cleared.end()}, file.entries, out);
+  // The figures include what running jobs had used by then.
+  ledger.begin_charging_at(std::min(file.time.value_or(ledger.now()), ledger.now()));
+  ledger.change(cleared, file.entries, out);
 }
 
 }  // namespace

@@ -3,13 +3,16 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include <boost/algorithm/hex.hpp>
 #include <set>
 #include <stdexcept>
 #include <utility>
 
 #include "core/text/ascii.h"
 #include "core/text/lines.h"
+#include "core/text/utf8.h"
 #include "hooks/harness/text/json_syntax.h"
+#include "hooks/harness/text/json_writer.h"
 
 namespace runorder::harness {
 namespace {
@@ -32,7 +35,14 @@ UsageEntry read_entry(simdjson::dom::element row, std::size_t number, const std:
     }
     return std::string(text);
   };
-  UsageEntry entry{text_of("policy"), text_of("name")};
+  const bool is_in_hex = row["name_hex"].error() == simdjson::SUCCESS;
+  UsageEntry entry{text_of("policy"), text_of(is_in_hex ? "name_hex" : "name")};
+  try {
+    if (is_in_hex) entry.share = boost::algorithm::unhex(entry.share);
+  } catch (const boost::algorithm::hex_decode_error&) {
+    throw std::runtime_error(fmt::format(
+        R"({}: share number {} needs "name_hex" as pairs of hexadecimal digits)", name, number));
+  }
   if (row["history"].get(entry.history) != simdjson::SUCCESS || entry.history < 0 ||
       entry.history > largest_usage) {
     throw std::runtime_error(
@@ -55,8 +65,6 @@ void check_names(const UsageFile& file, const std::string& name) {
   }
 }
 
-}  // namespace
-
 UsageFile read_exported_usage(std::string_view text, const std::string& name) {
   simdjson::dom::parser parser;
   simdjson::dom::element document;
@@ -72,7 +80,31 @@ UsageFile read_exported_usage(std::string_view text, const std::string& name) {
   for (const simdjson::dom::element row : rows) {
     file.entries.push_back(read_entry(row, file.entries.size() + 1, name));
   }
+  if (simdjson::dom::array policies; document["policies"].get(policies) == simdjson::SUCCESS) {
+    for (const simdjson::dom::element policy : policies) {
+      if (policy.is_string()) file.policies.emplace_back(policy.get_string().value());
+    }
+  }
+  if (std::int64_t time = 0; document["now"].get(time) == simdjson::SUCCESS && time >= 0) {
+    file.time = time;
+  }
   return file;
+}
+
+}  // namespace
+
+void write_exported_usage(const UsageFile& file, std::ostream& out) {
+  JsonWriter json(out);
+  json.begin_object().field("now", file.time).key("policies").begin_array();
+  for (const std::string& policy : file.policies) json.value(policy);
+  json.end_array().key("shares").begin_array();
+  for (const UsageEntry& entry : file.entries) {
+    json.begin_object().field("policy", entry.policy).field("name", entry.share);
+    // JSON has no way to write such a name.
+    if (!utf8::is_valid(entry.share)) json.field("name_hex", boost::algorithm::hex(entry.share));
+    json.field("history", entry.history).end_object();
+  }
+  json.end_array().end_object();
 }
 
 UsageFile read_usage_file(std::string_view text, const std::string& name) {

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,16 +23,19 @@ struct UsageEntry {
 
 struct UsageFile {
   std::vector<UsageEntry> entries;
-  std::string pbs_units;  // what pbsfs says that its usage counts, such as "cput"
+  std::vector<std::string> policies;  // that an export covers, even those without usage
+  std::optional<std::int64_t> time;   // of an export
+  std::string pbs_units;              // what pbsfs says that its usage counts, such as "cput"
 };
+
+// What `usage export` prints.
+void write_exported_usage(const UsageFile& file, std::ostream& out);
 
 // These throw std::runtime_error, which calls the text `name`.
 
-// What `usage export` prints.
-UsageFile read_exported_usage(std::string_view text, const std::string& name);
 // What `pbsfs` or `pbsfs -g` prints. Groups are left out: their usage is their members'.
 UsageFile read_pbsfs(std::string_view text, const std::string& name);
-// Either of them.
+// That, or an export.
 UsageFile read_usage_file(std::string_view text, const std::string& name);
 
 }  // namespace runorder::harness

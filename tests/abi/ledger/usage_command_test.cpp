@@ -127,6 +127,43 @@ TEST_F(UsageCommand, AnExportImportsToTheSameFigures) {
   }
 }
 
+TEST_F(UsageCommand, NamesThatAreNotUtf8SurviveAnExport) {
+  succeed({"set", "m\xfcller", "1"});
+  succeed({"set", "m\xf6ller", "2"});
+  succeed({"set", "m\xef\xbf\xbdller", "3"});
+  const std::string exported = usage({"export"}).out;
+  ledger = folder.path("other.db");
+  succeed({"import", "-"}, exported);
+  EXPECT_EQ(history("m\xfcller"), 1);
+  EXPECT_EQ(history("m\xf6ller"), 2);
+  EXPECT_EQ(history("m\xef\xbf\xbdller"), 3);
+  refuse({"import", "-"}, R"({"shares": [{"policy": "p", "name_hex": "6", "history": 1}]})", 1,
+         "name_hex");
+}
+
+TEST_F(UsageCommand, ARunningJobIsChargedOnceAcrossAMoveToANewLedger) {
+  const auto cycle = [this](std::int64_t now) {
+    Site host(config, ledger);
+    host.running("a", "alice", 1, t0 - 5000);
+    host.run_and_save(now);
+  };
+  cycle(t0 - 60);
+  const Finished exported = run_runorder(
+      {"usage", "export", "--config", "-", "--state", ledger, "--at", std::to_string(t0 - 60)},
+      {.input = config});
+  ledger = folder.path("other.db");
+  succeed({"import", "-"}, exported.out);
+  cycle(t0 + 10);
+  EXPECT_EQ(history("alice"), 5010);
+}
+
+TEST_F(UsageCommand, ReplacingWithAnExportOfNoUsageResetsAll) {
+  const std::string exported = usage({"export"}).out;
+  succeed({"set", "alice", "5"});
+  succeed({"import", "--replace", "-"}, exported);
+  EXPECT_EQ(history("alice"), 0);
+}
+
 TEST_F(UsageCommand, BadInputChangesNothing) {
   succeed({"set", "alice", "5"});
   const std::string before = read_file(ledger);
