@@ -29,6 +29,16 @@ Options with_absolute_paths(Options options) {
   return options;
 }
 
+// The configuration's reader sees to its own state_file, but not to a path from the host.
+void refuse_writing_over(const std::string& ledger, const PluginSettings& plugin) {
+  const auto normal = [](const std::filesystem::path& path) { return path.lexically_normal(); };
+  if (normal(ledger) == normal(plugin.metrics_file) || normal(ledger) == normal(plugin.log_file)) {
+    throw ConfigError(place_in(ledger, 0) +
+                      "the usage ledger is also the metrics_file or log_file, "
+                      "which would destroy it; give each a path of its own");
+  }
+}
+
 std::vector<const char*> c_strings(const std::vector<std::string>& texts) {
   std::vector<const char*> pointers;
   pointers.reserve(texts.size());
@@ -65,6 +75,7 @@ std::unique_ptr<Ledger> Instance::make_ledger(const PluginSettings& plugin) cons
   for (const std::string* path :
        {&options_.state_path, &plugin.state_file, &options_.default_state_path}) {
     if (options_.uses_ledger && !path->empty()) {
+      refuse_writing_over(*path, plugin);
       return std::make_unique<Ledger>(*path, options_.lock_wait);
     }
   }

@@ -44,6 +44,11 @@ LedgerFile::LedgerFile(std::string path, Access access, std::chrono::millisecond
     if (errno != ENOENT) {
       report_system_error("open", errno);
     }
+    if (::lstat(path_.c_str(), &status) == 0 && S_ISLNK(status.st_mode)) {
+      throw StateError(
+          "it is a link to a file that does not exist; restore that file, or name it directly to "
+          "have it created");
+    }
     was_missing_ = true;
     if (access == Access::read) {
       return;

@@ -148,6 +148,26 @@ TEST_F(Mishaps, APathThatCannotHoldALedgerIsReported) {
   }
 }
 
+TEST_F(Mishaps, ALedgerBehindALinkThatLeadsNowhereIsAddedToOnceItIsBack) {
+  fs::create_symlink(folder.path("mounted"), folder.path("link"));
+  Site host(config, folder.path("link"));
+  host.running("a", "ann", 1, t0 + 100);
+  host.run(t0 + 110);
+  host.finished("b", "ann", 1, t0 + 110, t0 + 115);
+  EXPECT_TRUE(fails([&] { host.run_and_save(t0 + 120); }, RUNORDER_STATE_ERROR, "a link"));
+  fs::rename(ledger, folder.path("mounted"));
+  host.instance.save();
+  EXPECT_EQ(host.share("ann").total, 200 + 20 + 5);
+}
+
+TEST_F(Mishaps, NeitherMetricsNorTheLogAreWrittenOverIt) {
+  for (const std::string key : {"metrics_file", "log_file"}) {
+    const std::string text = key + " = \"" + ledger + "\";" + config;
+    EXPECT_TRUE(fails([&] { Site(text, ledger).run_and_save(t0); }, RUNORDER_BAD_CONFIG, key));
+  }
+  EXPECT_EQ(stored("ann"), 200);
+}
+
 TEST_F(Mishaps, ALedgerThatWasLockedAtOpenIsAddedToOnceFree) {
   for (const std::string& each : {tree_policy(), flat_policy()}) {
     config = each;
