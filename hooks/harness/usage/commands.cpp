@@ -19,20 +19,34 @@ std::vector<Option> options_with(Option extra) {
   return options;
 }
 
+bool is_prefix(const ListedPolicy& policy, std::string_view name) {
+  return !policy.is_tree && name.ends_with('*');
+}
+
 void set(const Arguments& arguments, std::ostream& out) {
   const double history = arguments.number("AMOUNT", 0, largest_usage).value_or(0);
   Administration ledger(arguments, 0);
-  ledger.change({}, {{ledger.only_policy().name, arguments.text("SHARE"), history}}, out);
+  const std::string share = arguments.text("SHARE");
+  if (is_prefix(ledger.only_policy(), share)) {
+    throw std::runtime_error(fmt::format(
+        "\"{}\" is a prefix, which has no usage of its own; set each identifier under it", share));
+  }
+  ledger.change({}, {{ledger.only_policy().name, share, history}}, out);
 }
 
-// The share, or if it is a group its members. A tree is listed parents first.
+// The share, or if it is a group or a prefix its members. A tree is listed parents first.
 void add_members(const ListedPolicy& policy, const std::string& name,
                  std::vector<UsageEntry>& entries) {
   std::set<std::string_view> within;
   for (const ListedShare& share : policy.shares) {
-    if (share.name != name && !within.contains(share.parent)) continue;
+    const bool is_named = is_prefix(policy, name)
+                              ? share.name.starts_with(name.substr(0, name.size() - 1))
+                              : share.name == name;
+    if (!is_named && !within.contains(share.parent)) continue;
     within.insert(share.name);
-    if (share.figures.is_group == 0) entries.push_back({policy.name, share.name, 0});
+    const bool is_unused_prefix = is_prefix(policy, share.name) && share.figures.total == 0;
+    if (share.figures.is_group == 0 && !is_unused_prefix)
+      entries.push_back({policy.name, share.name, 0});
   }
   if (within.empty()) {
     throw std::runtime_error(fmt::format(

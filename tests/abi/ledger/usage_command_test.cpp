@@ -111,6 +111,16 @@ TEST_F(UsageCommand, ResetTakesAShareAGroupOrAll) {
   EXPECT_EQ(history("TREEROOT"), 0);
 }
 
+TEST_F(UsageCommand, APrefixStandsForTheIdentifiersUnderIt) {
+  config = flat_policy(R"(shares = ( { id = "UserA*"; } );)");
+  succeed({"reset", "UserA*"});
+  for (const char* share : {"UserA1", "UserA2", "UserB"}) succeed({"set", share, "5"});
+  refuse({"set", "UserA*", "5"}, "", 1, "is a prefix");
+  succeed({"reset", "UserA*"});
+  EXPECT_EQ(history("UserA1") + history("UserA2"), 0);
+  EXPECT_DOUBLE_EQ(history("UserB"), 5);
+}
+
 TEST_F(UsageCommand, AnExportImportsToTheSameFigures) {
   for (const std::string& each : {std::string(config), flat_policy()}) {
     config = each;
