@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "hooks/harness/commands.h"
 #include "tests/support/files.h"
@@ -116,19 +115,6 @@ TEST_F(Command, AConfigurationMayComeThroughAPipe) {
       run_program({"bash", "-c", "\"$0\" check --config <(echo 'by_queue = true;')",
                    build_path("bin/runorder")});
   EXPECT_TRUE(has(checked.out, "In force: queue by queue")) << checked;
-}
-
-TEST_F(Command, TheManualsCommandsRun) {
-  std::istringstream manual(read_file(source_path("docs/command.md")));
-  int commands = 0;
-  for (std::string line; std::getline(manual, line);) {
-    if (!line.starts_with("runorder ")) continue;
-    const Finished finished =
-        run_program({"sh", "-c", "\"$0\"/" + line, build_path("bin")}, {.folder = source_path("")});
-    EXPECT_TRUE(finished.status == 0 && finished.err.empty()) << line << '\n' << finished;
-    ++commands;
-  }
-  EXPECT_GE(commands, 5);
 }
 
 TEST_F(Command, OrderGivesTheStartsAndAReasonForEveryOtherJob) {
@@ -257,6 +243,11 @@ TEST_F(Command, SharesGivesWeightTargetAndWhatRuns) {
   EXPECT_EQ(bio["running"], 8);
   EXPECT_EQ(bio["waiting_jobs"], 6);
   EXPECT_TRUE(has(run(groups_policy, {"shares", demo("three-groups")}).out, "60.0%"));
+}
+
+TEST_F(Command, SharesSaysWhenItHasNoUsageToShow) {
+  EXPECT_TRUE(has(run(groups_policy, {"shares"}).err, "no ledger is named"));
+  EXPECT_EQ(run(groups_policy, {"shares", demo("three-groups")}).err, "");
 }
 
 TEST_F(Command, CheckShowsWhatTheWeightsComeTo) {

@@ -6,6 +6,7 @@
 #include "hooks/harness/ordering/cycle_report.h"
 #include "hooks/harness/ordering/policies.h"
 #include "hooks/harness/text/table.h"
+#include "hooks/harness/text/terminal.h"
 
 namespace runorder::harness {
 namespace {
@@ -71,6 +72,9 @@ void shares(const Arguments& arguments, std::ostream& out) {
     instance.run(snapshot.cycle(), RUNORDER_MODE_RANK);
   }
   const std::vector<ListedPolicy> policies = list_policies(instance, snapshot.now);
+  if (!policies.empty() && !arguments.has("SNAPSHOT") && instance.state_path().empty()) {
+    print_warning("no ledger is named, so all usage shows as 0; give --state, or a snapshot");
+  }
   if (arguments.has("json")) {
     print_json(policies, snapshot.now, out);
     return;

@@ -106,7 +106,8 @@ void note_mismatches(const std::string& name, const Settings& settings, const Gr
   }
   if (settings.policy && shares.names == std::vector<std::string>{"default"}) {
     trace.notes.push_back(
-        fmt::format("{} shares by {}, which the trace does not give: all jobs are in one share.",
+        fmt::format("{} shares by {}, which the trace does not give: all jobs are in one share. "
+                    "Try it with share_by = \"user\".",
                     name, shares.by));
   }
 }

@@ -70,6 +70,11 @@ host::InstanceOptions live_options(const Arguments& arguments, std::string_view 
     const char* own = std::getenv("SLURM_CONF");
     rules = own != nullptr ? own : setting_of(config, "SLURM_CONF");
     rules.replace_filename(slurm::rules_file);
+    if (!std::filesystem::exists(rules)) {
+      throw std::runtime_error(fmt::format(
+          "there is no {}; copy the controller's there, or name the rules with --config",
+          rules.string()));
+    }
   }
   host::InstanceOptions options = instance_options(rules, RUNORDER_OPEN_READ_ONLY);
   options.state_path = arguments.text("state");
@@ -81,6 +86,7 @@ host::InstanceOptions live_options(const Arguments& arguments, std::string_view 
 
 // Of an array, the first task that waits; of a job in several partitions, the best place.
 std::uint32_t row_of(const Snapshot& snapshot, const runorder_result& result, std::string_view id) {
+  id = id.substr(0, id.find("_["));  // squeue shows an array's waiting tasks as 7_[1-5]
   const auto is_meant = [&](std::uint32_t row) {
     const std::string_view other = snapshot.job_id(row);
     return other == id || other.substr(0, other.find_first_of("_+")) == id;
@@ -97,8 +103,7 @@ std::uint32_t row_of(const Snapshot& snapshot, const runorder_result& result, st
 
 void why(const Arguments& arguments, std::ostream& out) {
   const ClientReplies replies = ask_and_warn();
-  const host::InstanceOptions options = live_options(arguments, replies.config);
-  host::Instance instance(load_library(arguments), options);
+  host::Instance instance(load_library(arguments), live_options(arguments, replies.config));
   const runorder_rules rules = instance.get_rules(replies.now);
   Snapshot snapshot(instance);
   read_live_queue(replies, rules, Accounts::as_the_plugin_sees_them, snapshot);
@@ -109,8 +114,10 @@ void why(const Arguments& arguments, std::ostream& out) {
   if (const std::string reason = reason_in_slurm(replies, snapshot.job_id(row)); !reason.empty()) {
     out << "Its reason in Slurm: " << printable(reason) << '\n';
   }
-  if (rules.fair_share != 0 && options.state_path.empty() && options.default_state_path.empty()) {
-    out << "Past usage is left out, unless state_file names a ledger that you can read.\n";
+  const std::span ranked(result.order, result.order_count);
+  if (rules.fair_share != 0 && std::ranges::count(ranked, row) != 0 &&
+      access(instance.state_path().c_str(), R_OK) != 0) {
+    out << "Its place leaves out past usage, since there is no usage ledger that you can read.\n";
   }
 }
 

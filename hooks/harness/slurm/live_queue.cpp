@@ -216,8 +216,11 @@ std::string reason_in_slurm(const ClientReplies& replies, std::string_view id) {
   std::string reason;
   for_each_job(replies, [&](const JobLine& job) {
     if (job[JobField::id] != id || job[JobField::state] != "PD") return;
-    const std::optional<slurm::HoldNote> note = job.hold();
-    reason = note ? std::string(note->why) + " (runorder holds it back)" : job[JobField::reason];
+    reason = job[JobField::reason];
+    if (const std::optional<slurm::HoldNote> note = job.hold()) {
+      reason =
+          std::string(note->why) + " (runorder holds it back), which squeue shows as " + reason;
+    }
   });
   return reason;
 }

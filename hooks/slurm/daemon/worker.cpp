@@ -87,7 +87,9 @@ bool Worker::sleep_until_due() {
     const bool reloads = std::exchange(reloads_, false);
     lock.unlock();
     if (reloads) guarded("reload the rules", [this] { ranker_.reload(); });
-    if (Clock::now() - last_save_ >= (has_unsaved_end_ ? save_after_an_end : save_anyway)) {
+    // Only a save shows whether a new state_file can be written.
+    if (reloads ||
+        Clock::now() - last_save_ >= (has_unsaved_end_ ? save_after_an_end : save_anyway)) {
       save();
     }
     if (reloads || pacer_.is_due(Clock::now() - last_pass_, news())) return true;
