@@ -28,7 +28,6 @@ TEST(Loading, TheExampleHostOrdersItsJobs) {
   EXPECT_TRUE(has(host.out, "103 started"));
   const std::string manual = read_file(source_path("docs/writing-a-host.md"));
   EXPECT_TRUE(has(manual, read_file(source_path("hooks/example/host.c"))));
-  EXPECT_TRUE(has(manual, host.out));
 }
 
 TEST(Open, ABadConfigurationGivesNoInstanceAndAMessageCutToFit) {

@@ -1,43 +1,18 @@
 # shellcheck shell=bash
-# Shared by the tests here. Each is given the build folder, and works in a scratch folder.
-set -euo pipefail
+# Shared by the tests here.
 here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
-project=$(realpath "$here/../..")
-BUILT=$(realpath "$1")
-export BUILT CMAKE_GENERATOR=Ninja CMAKE_BUILD_PARALLEL_LEVEL=${JOBS:-2}
+# shellcheck source=tests/manual/follow.sh
+source "$here/../manual/follow.sh"
+export CMAKE_GENERATOR=Ninja CMAKE_BUILD_PARALLEL_LEVEL=${JOBS:-2}
 export CMAKE_CXX_COMPILER_LAUNCHER=$here/reuse_object.sh
 unset LD_LIBRARY_PATH
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-
-fail() {
-  echo "FAILED: $*" >&2
-  exit 1
-}
-
-skip() {
-  echo "Skipped: $*"
-  exit 77
-}
-
-needs() {
-  for program in "$@"; do command -v "$program" >/dev/null || skip "there is no $program"; done
-}
-
-# quietly COMMAND...: shows its output only if it fails.
-quietly() { "$@" >"$scratch/log" 2>&1 || fail "$* $(tail -n 60 "$scratch/log")"; }
-
-# prints TEXT COMMAND...
-prints() {
-  quietly "${@:2}"
-  grep -qF -- "$1" "$scratch/log" || fail "${*:2}: no \"$1\" in: $(cat "$scratch/log")"
-}
 
 unpack_source() {
   mkdir source
   tar -xf "$("$project/packaging/scripts/source_archive.sh" .)" -C source --strip-components=1
+  # So that ./dev installs and fetches nothing.
+  printf '#!/bin/sh\n' |
+    tee source/packaging/scripts/install_missing.sh >source/hooks/slurm/fetch-slurm-headers
 }
 
 # orders_a_snapshot COMMAND EXAMPLES

@@ -1,16 +1,37 @@
 #!/usr/bin/env bash
-# Plain CMake on the source archive, with none of the tests' dependencies; then the prefix moves.
+# The manual's ways to build the source archive, with none of the tests' dependencies; then the
+# prefix moves.
 # shellcheck source=tests/install/common.sh
 source "$(dirname "$0")/common.sh"
 needs ninja pkg-config man scdoc
 
 unpack_source
-quietly cmake -S source -B source/build -DCMAKE_DISABLE_FIND_PACKAGE_{GTest,benchmark,rapidcheck}=ON
-quietly cmake --build source/build
-quietly cmake --install source/build --prefix "$scratch/first"
+# The last two keep the build as ./dev would have it, and its install inside the scratch folder.
+export CMAKE_TOOLCHAIN_FILE=$scratch/settings.cmake
+cat >"$CMAKE_TOOLCHAIN_FILE" <<EOF
+$(printf 'set(CMAKE_DISABLE_FIND_PACKAGE_%s ON)\n' GTest benchmark rapidcheck)
+set(RUNORDER_WERROR ON CACHE BOOL "")
+set(CMAKE_INSTALL_PREFIX $root/usr/local CACHE PATH "")
+EOF
+
+cd source
+HOME=$scratch quietly follow 'installing.md#Plain CMake'
+prints 'J8: needs 16 CPUs' follow 'README.md'
+[[ -s build/report.html ]] || fail 'the demo wrote no report'
+
+if [[ -f $BUILT/slurm-source/META ]]; then
+  ldconfig() { :; }
+  provide /usr/src/slurm-26.05.3 "$BUILT/slurm-source"
+  quietly follow 'slurm.md#2. Install'
+  prints priority_p_set nm --dynamic --defined-only "$root/usr/lib64/slurm/priority_runorder.so"
+  orders_a_snapshot "$root/usr/local/bin/runorder" conf
+fi
+cd ..
 rm -rf source
-works_at "$scratch/first" "$scratch/first/lib"
-mv first 'moved here'
+unset CMAKE_TOOLCHAIN_FILE
+
+works_at "$scratch/runorder" "$scratch/runorder/lib"
+mv runorder 'moved here'
 prefix="$scratch/moved here"
 works_at "$prefix" "$prefix/lib"
 

@@ -1,7 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <cctype>
 #include <filesystem>
-#include <sstream>
 
 #include "tests/support/files.h"
 #include "tests/support/process.h"
@@ -35,21 +36,30 @@ std::vector<std::string> blocks(const fs::path& page, const std::string& languag
   return between(read_file(page), "```" + language + "\n", "```");
 }
 
-// In a folder that holds conf/ and the given site.conf.
-Finished run_script(const std::string& script, const std::string& config) {
-  const TempFolder folder;
-  folder.write("site.conf", config);
-  fs::create_directory_symlink(source_path("conf"), folder.path("conf"));
-  return run_program({"sh", "-ec", "PATH=\"$0:$PATH\"\n" + script, build_path("bin")},
-                     {.folder = folder.path()});
+// As in a link to a heading.
+std::vector<std::string> anchors_of(const fs::path& page) {
+  std::vector<std::string> anchors;
+  for (const std::string& heading : between(read_file(page), "# ", "\n")) {
+    std::string& anchor = anchors.emplace_back();
+    for (const unsigned char letter : heading) {
+      if (letter == ' ' || letter == '-') anchor += '-';
+      if (std::isalnum(letter) != 0) anchor += static_cast<char>(std::tolower(letter));
+    }
+  }
+  return anchors;
 }
 
-TEST(Manual, EveryLinkLeadsToAFileAndTheReadmeToEveryPage) {
+TEST(Manual, EveryLinkLeadsSomewhereAndTheReadmeToEveryPage) {
   const std::string readme = read_file(source_path("README.md"));
   for (const fs::path& page : pages()) {
     for (const std::string& link : between(read_file(page), "](", ")")) {
-      const fs::path target = page.parent_path() / link.substr(0, link.find('#'));
-      EXPECT_TRUE(link.starts_with("http") || fs::exists(target)) << page << ": " << link;
+      if (link.starts_with("http")) continue;
+      const std::size_t mark = link.find('#');
+      const fs::path target = mark == 0 ? page : page.parent_path() / link.substr(0, mark);
+      ASSERT_TRUE(fs::exists(target)) << page << ": " << link;
+      if (mark == std::string::npos) continue;
+      EXPECT_NE(std::ranges::count(anchors_of(target), link.substr(mark + 1)), 0)
+          << page << ": " << link;
     }
     const std::string link = "(docs/" + page.filename().string() + ")";
     EXPECT_TRUE(page.filename() == "README.md" || readme.find(link) != std::string::npos) << page;
@@ -60,7 +70,7 @@ TEST(Manual, EveryConfigurationLoads) {
   int loaded = 0;
   for (const fs::path& page : pages()) {
     for (const std::string& config : blocks(page, "libconfig")) {
-      const Finished check = run_script("runorder check --config site.conf", config);
+      const Finished check = run_runorder({"check", "--config", "-"}, {.input = config});
       EXPECT_EQ(check.status, 0) << page << '\n' << config << check;
       ++loaded;
     }
@@ -68,28 +78,11 @@ TEST(Manual, EveryConfigurationLoads) {
   EXPECT_GE(loaded, 8);
 }
 
-TEST(Manual, TheFirstPolicyRunsAndSplitsAsItSays) {
-  const fs::path page = source_path("docs/first-policy.md");
-  std::string script;
-  for (const std::string& commands : blocks(page, "sh")) {
-    script += commands;
-  }
-  const Finished finished =
-      run_script(script + "test -s report.html", blocks(page, "libconfig").at(0));
-  EXPECT_EQ(finished.status, 0) << finished;
-  for (const char* part : {"60.0%", "30.0%", "10.0%"}) {
-    EXPECT_PRED_FORMAT2(testing::IsSubstring, part, finished.out);
-  }
-}
-
-TEST(Manual, TheReadmeShowsWhatItsCommandsPrint) {
-  const std::vector<std::string> sessions = blocks(source_path("README.md"), "console");
-  ASSERT_FALSE(sessions.empty());
-  for (const std::string& session : sessions) {
-    const std::size_t line_end = session.find('\n');
-    const Finished finished = run_script(session.substr(2, line_end - 2), "");
-    EXPECT_EQ(finished.out, session.substr(line_end + 1)) << finished;
-  }
+TEST(Manual, TheSmallestSnapshotIsOrdered) {
+  const Finished order =
+      run_runorder({"order", "--config", "/dev/null", "-"},
+                   {.input = blocks(source_path("docs/command.md"), "json").at(0)});
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "1 starting", order.out) << order;
 }
 
 }  // namespace

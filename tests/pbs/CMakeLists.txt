@@ -15,7 +15,8 @@ endforeach()
 target_compile_options(pbs_stand_in_state PRIVATE -O0)
 
 runorder_add_test(pbs_test
-  SOURCES cycle_test.cpp install_test.cpp parts_test.cpp snapshot_test.cpp stand_in/site.cpp
+  SOURCES cycle_test.cpp install_test.cpp manual_test.cpp parts_test.cpp snapshot_test.cpp
+          stand_in/site.cpp
   LIBRARIES pbs_stand_in_state runorder_harness runorder_pbs runorder_test_support)
 add_dependencies(pbs_test pbs_stand_in_libpbs pbs_stand_in_qmgr runorder_command)
 

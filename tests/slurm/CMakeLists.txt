@@ -9,6 +9,8 @@ file(GLOB live_sources CONFIGURE_DEPENDS live/*.cpp)
 runorder_add_test(slurm_live_test SOURCES ${live_sources} LIBRARIES runorder_slurm_cluster
                   LABELS optimised)
 add_dependencies(slurm_live_test runorder_command)
+# Long, and mostly waiting, so it should start first and leave the processors to the others.
+set_tests_properties(slurm_live_test PROPERTIES COST 100)
 if(TARGET priority_runorder)
   add_dependencies(slurm_live_test priority_runorder)
 endif()
