@@ -4,26 +4,19 @@
 
 #include <cmath>
 
-#include "core/shares/running_weight.h"
-
 namespace runorder {
 namespace {
 
 // Scores use whole numbers of these units, so that 3 x 0.1 ties with 1 x 0.3 as it does on paper.
 constexpr double units_per_weight = 1e8;
 
-// Sums of multiples of 2^-24 are exact, so a share's usage does not depend on the table's order.
-double on_grid(double value) {
-  constexpr double shifter = 0x1.8p28;
-  return value + shifter - shifter;
-}
-
 }  // namespace
 
 FlatPolicy::FlatPolicy(const PolicyConfig& config, Names& names)
     : Policy(config, names),
       rules_(std::get<FlatPolicyConfig>(config.kind)),
-      window_(rules_.share_decay_seconds) {
+      window_(rules_.share_decay_seconds),
+      running_weight_(window_) {
   for (std::uint32_t entry = 0; entry < rules_.shares.size(); ++entry) {
     std::string_view id = rules_.shares[entry].id;
     if (is_prefix(entry)) {
@@ -82,10 +75,6 @@ double FlatPolicy::rate_of(const Job& job) const {
          rules_.charge->mem_gb * static_cast<double>(job.mem_kb) / kb_per_gb;
 }
 
-double FlatPolicy::committed_by(const Job& job, Seconds remaining) const {
-  return rate_of(job) * on_grid(running_weight(remaining, window_));
-}
-
 void FlatPolicy::begin(JobValues& values) {
   input_ = &values.input();
   span_ = next_span(mark_, input_->now);
@@ -93,6 +82,7 @@ void FlatPolicy::begin(JobValues& values) {
     presences_[share] = {};
   }
   noted_.clear();
+  all_running_ = {};
   partial_runs_.clear();
 }
 
@@ -111,8 +101,9 @@ void FlatPolicy::note_run(ShareId share, JobIndex job) {
   Presence& presence = presence_of(share);
   if (row.state == JobState::running) {
     presence.has_jobs = true;
-    presence.running += rate;
-    presence.committed += committed_by(row, remaining_seconds(row, input_->now));
+    const double length = RunningWeight::length(planned_seconds(row));
+    presence.running.add(rate, length);
+    all_running_.add(rate, length);
   }
   const ChargeSpan part = span_.part_of(row);
   if (part.from == span_.from && part.until == span_.until) {
@@ -190,7 +181,7 @@ double FlatPolicy::usage_of(ShareId share, Time now) const {
   const double past = window_ == 0 ? 0
                                    : accounts_[share].history.weighted(now, window_) * 2 /
                                          static_cast<double>(window_);
-  return presences_[share].committed + past;
+  return running_weight_.usage(presences_[share].running, all_running_) + past;
 }
 
 void FlatPolicy::settle() {
@@ -216,9 +207,8 @@ void FlatPolicy::rewind() {
 }
 
 void FlatPolicy::charge(ShareId share, JobIndex job) {
-  const Job& row = input_->jobs[job];
   Tally& tally = tallies_[share];
-  tally.usage += committed_by(row, planned_seconds(row));
+  tally.usage += rate_of(input_->jobs[job]) * running_weight_.of_start();
   scores_[share] = tally.usage * tally.weight_units;
 }
 
@@ -260,7 +250,7 @@ std::vector<ShareReport> FlatPolicy::report(Time now) const {
     row.score = row.usage * row.weight;
     row.history = accounts_[share].history.weighted(now, window_);
     row.total = accounts_[share].total;
-    row.running = presences_[share].running;
+    row.running = presences_[share].running.charge;
     row.waiting_jobs = presences_[share].waiting_jobs;
     claims += row.target = row.active ? 1 / row.weight : 0;
     used += row.history;

@@ -6,6 +6,7 @@
 
 #include "core/shares/linear_history.h"
 #include "core/shares/policy.h"
+#include "core/shares/running_weight.h"
 
 namespace runorder {
 
@@ -47,8 +48,7 @@ class FlatPolicy final : public Policy {
   };
   // What the latest cycle saw of a share.
   struct Presence {
-    double running = 0;     // the charge of its running jobs
-    double committed = 0;   // the same, by running_weight()
+    RunningJobs running;
     double throughout = 0;  // the charge of the jobs that ran for the whole span
     double usage = 0;       // when the cycle began
     std::uint32_t waiting_jobs = 0;
@@ -77,7 +77,6 @@ class FlatPolicy final : public Policy {
   bool is_prefix(std::uint32_t entry) const;
   Presence& presence_of(ShareId share);
   double rate_of(const Job& job) const;
-  double committed_by(const Job& job, Seconds remaining) const;
   void store_usage();
   bool is_active(ShareId share, Time now) const;
   void count_active(Time now, ActiveCounts& counts) const;
@@ -86,6 +85,7 @@ class FlatPolicy final : public Policy {
 
   const FlatPolicyConfig& rules_;
   const Seconds window_;
+  const RunningWeight running_weight_;
   std::map<std::string_view, std::uint32_t>
       entries_;  // by identifier, or by prefix without its '*'
   bool has_prefixes_ = false;
@@ -97,6 +97,7 @@ class FlatPolicy final : public Policy {
   ChargeSpan span_;
   std::vector<Presence> presences_;
   std::vector<ShareId> noted_;
+  RunningJobs all_running_;
   std::vector<PartialRun> partial_runs_;
   std::vector<Tally> tallies_;
   ActiveCounts active_;

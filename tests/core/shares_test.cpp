@@ -35,6 +35,40 @@ TEST(FlatPolicyTest, ScoresThatAreEqualOnPaperTie) {
   EXPECT_EQ(cluster.starts(), "a");
 }
 
+// Ann's 16 CPUs as one job and Bob's as sixteen, beside `others` one-CPU jobs: her usage over his.
+double wide_over_narrow(const std::string& decay, int others) {
+  Cluster cluster(site_policy("share_decay_seconds = " + decay + ";"), others + 32);
+  cluster.add_running("wide", {.user = "ann", .ncpus = 16, .walltime = hour});
+  for (int job = 0; job < 16 + others; ++job) {
+    cluster.add_running("narrow", {.user = job < 16 ? "bob" : "cy", .walltime = hour});
+  }
+  cluster.run();
+  return cluster.share("ann").usage / cluster.share("bob").usage;
+}
+
+TEST(FlatPolicyTest, AShareOfFewWideJobsCountsAPartOfOneMoreButOnlyWithADecay) {
+  EXPECT_EQ(wide_over_narrow("0", 1000), 1);
+  EXPECT_NEAR(wide_over_narrow("3600", 1000), 1.7, 0.05);
+}
+
+TEST(FlatPolicyTest, WalltimesHardlyCountWhereJobsAreSmallBesideTheMachine) {
+  Cluster cluster(site_policy("share_decay_seconds = 3600;"), 4000);
+  for (int job = 0; job < 2000; ++job) {
+    cluster.add_running("short", {.user = "ann", .walltime = 60});
+    cluster.add_running("endless", {.user = "bob"});
+  }
+  cluster.run();
+  EXPECT_NEAR(cluster.share("bob").usage / cluster.share("ann").usage, 1, 0.005);
+}
+
+TEST(FlatPolicyTest, AJobThatFillsTheMachineStillCounts) {
+  Cluster cluster(site_policy("share_decay_seconds = 3600;"), 64);
+  cluster.add_running("all", {.user = "ann", .ncpus = 64, .walltime = 1});
+  cluster.add("a", {.user = "ann"});
+  cluster.add("b", {.user = "bob"});
+  EXPECT_EQ(cluster.order(), "b a");
+}
+
 TEST(FlatPolicyTest, HistoryFadesInAStraightLine) {
   Cluster cluster(site_policy("share_decay_seconds = 3200;"), 4);
   cluster.add_finished("F", {.user = "ann", .ncpus = 2}, cluster.now - 100, cluster.now);

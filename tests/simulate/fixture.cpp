@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "tests/support/files.h"
 #include "tests/support/library.h"
 
 namespace runorder::harness::simulate {
@@ -19,6 +20,10 @@ std::string swf_text(std::int64_t ncpus, const std::vector<SwfJob>& jobs) {
 Trace trace_of(std::string_view text, const TraceOptions& options) {
   const test_support::TempFolder folder;
   return read_trace(folder.write("trace", text), options);
+}
+
+std::string shipped(const std::string& name) {
+  return test_support::read_file(test_support::source_path("conf/" + name));
 }
 
 Outcome outcome_of(const Trace& trace, const std::string& config, const ReplayOptions& options) {

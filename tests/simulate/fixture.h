@@ -11,6 +11,7 @@
 
 namespace runorder::harness::simulate {
 
+inline constexpr int minute = 60;
 inline constexpr const char* easy = "strict_ordering = true; backfill_depth = 1;";
 
 struct SwfJob {
@@ -28,6 +29,9 @@ Trace trace_of(std::string_view text, const TraceOptions& options = {});
 inline Trace trace_of(std::int64_t ncpus, const std::vector<SwfJob>& jobs) {
   return trace_of(swf_text(ncpus, jobs));
 }
+
+// The text of a file in conf/.
+std::string shipped(const std::string& name);
 
 // Replays through the built library.
 Outcome outcome_of(const Trace& trace, const std::string& config,

@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "core/text/ascii.h"
 #include "hooks/harness/frame/input.h"
-#include "hooks/harness/simulate/trace/fields.h"
 
 namespace runorder::harness::simulate {
 
@@ -22,7 +22,6 @@ LineReader::LineReader(const std::string& path)
 }
 
 void LineReader::advance() {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   line_ = {};
   while (line_.empty()) {
     ++number_;
@@ -43,10 +42,7 @@ void LineReader::advance() {
     line_ = std::string_view(buffer_).substr(unread_, end - unread_);
     unread_ = std::min(end + 1, buffer_.size());
     // On any line, since logs are often joined with cat.
-    if (line_.starts_with(byte_order_mark)) {
-      line_.remove_prefix(byte_order_mark.size());
-    }
-    line_ = trim(line_);
+    line_ = ascii::trim(ascii::without_byte_order_mark(line_));
   }
 }
 
