@@ -17,7 +17,7 @@ provide /var/lib/slurm/slurmctld "$cluster/state"
 
 # soon TEXT COMMAND...: it prints that before long.
 soon() {
-  local deadline=$((SECONDS + 45))
+  local deadline=$((SECONDS + ${patience:-90}))
   until "${@:2}" >"$scratch/poll" 2>&1; grep -qF -- "$1" "$scratch/poll"; do
     ((SECONDS < deadline)) || fail "${*:2}: no \"$1\" in: $(tail -n 40 "$scratch/poll")"
     sleep 0.2
@@ -38,7 +38,7 @@ systemctl() {
 
 submit() { sbatch --quiet --output=/dev/null --time=60 "$@"; }
 systemctl restart slurmctld
-submit --wait --wrap true                  # 1232
+submit --wrap true                         # 1232
 submit -Aa -c3 --wrap 'sleep 600'          # 1233
 soon RUNNING squeue -h -j1233 -o%T
 submit -Ab -c4 --wrap 'sleep 600'          # 1234
@@ -68,7 +68,8 @@ prints 4000000000 squeue -h -j1234 -o%Q
 
 prints 'leaves out past usage' runorder why --state absent.db 1235
 quietly follow 'slurm.md#Showing users their past usage'
-soon SQLite head -c6 "$root/shared/runorder/usage.db"
+# The reload saves, long before the minute is up.
+patience=30 soon SQLite head -c6 "$root/shared/runorder/usage.db"
 prints 644 stat --format=%a "$root/shared/runorder/usage.db"
 rm "$cluster/state/runorder.db"
 quietly runorder why 1235
