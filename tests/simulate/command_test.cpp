@@ -136,6 +136,16 @@ TEST_F(SimulateCommand, TheSampleTraceReplaysWholeFromStdin) {
   EXPECT_EQ(result["shares"].size(), 6);
 }
 
+TEST_F(SimulateCommand, ThePageShowsWhatTellsPoliciesApart) {
+  folder.write("tree.conf", R"(fair_share = "p";
+      policies = ({ name = "p"; kind = "tree"; unknown_shares = 1; }, { name = "unused"; });)");
+  simulate({"--config", "fair.conf", "--config", "tree.conf", "--report", "out.html", "jobs.swf"});
+  const std::string page = read_file(folder.path("out.html"));
+  EXPECT_EQ(occurrences(page, "p.share_decay_seconds = 600;"), 1);
+  EXPECT_EQ(occurrences(page, "p.decay_seconds = 86400;  p.decay_factor = 0.5;"), 1);
+  EXPECT_EQ(occurrences(page, "unused.share_by"), 0);
+}
+
 TEST_F(SimulateCommand, ThePageDrawsItsChartsAndKeepsNamesAsText) {
   if (test_support::run_program({"sh", "-c", "command -v chromium"}).status != 0) {
     GTEST_SKIP() << "chromium is not on PATH";

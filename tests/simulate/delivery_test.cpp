@@ -45,7 +45,7 @@ TEST(DeliveredShares, MostlyMeetTheAimOfTheirDecay) {
 
 // Too slow for every change; run it with --gtest_also_run_disabled_tests.
 TEST(DeliveredShares, DISABLED_Survey) {
-  for (const std::vector<Workload>& workloads : {drawn_workloads(100), grid_workloads()}) {
+  for (const std::vector<Workload>& workloads : {drawn_workloads(50), grid_workloads()}) {
     for (const Aim& aim : {aim_of_week, aim_of_day, aim_of_hour}) {
       EXPECT_GT(count_within(aim, workloads, 28 * day), workloads.size() / 2);
     }

@@ -151,6 +151,56 @@ TEST(Sacct, ReadsColumnsByNameAndTimesInTheZoneGiven) {
                                     "1 still_running @7"}));
 }
 
+std::string capture(const std::string& name) {
+  return test_support::read_file(test_support::source_path("tests/simulate/captures/" + name));
+}
+
+// From Slurm 22.05. Job 4 depended on 1, 3 was an array and 9 heterogeneous; 11 was requeued, 12
+// suspended for 4 s, 13 cancelled while it ran, 14 while it waited; 15 still ran.
+TEST(Sacct, ReadsWhatSlurmPrints) {
+  const Trace trace = trace_of(capture("sacct-22.05-allocations.txt"), {.timezone = "UTC"});
+  EXPECT_EQ(jobs_of(trace),
+            (Lines{"1 at 1799075727 runs 5 of 5400 on 4 as root/root/a in short",
+                   "2 at 1799075727 runs 2 of 216000 on 1 as root/root/b in long",
+                   "3_1 at 1799075728 runs 2 of 31536000 on 1 as root/root/root in long",
+                   "3_2 at 1799075728 runs 2 of 31536000 on 1 as root/root/root in long",
+                   "4 at 1799075733 runs 3 of 300 on 2 as root/root/root in short",
+                   "9+0 at 1799075737 runs 2 of 300 on 1 as root/root/root in short",
+                   "9+1 at 1799075737 runs 2 of 300 on 2 as root/root/root in short",
+                   "11 at 1799075745 runs 2 of 600 on 1 as root/root/root in short",
+                   "12 at 1799075745 runs 4 of 600 on 1 as root/root/root in short",
+                   "13 at 1799075745 runs 2 of 600 on 1 as root/root/root in short",
+                   "11 at 1799075752 runs 6 of 600 on 1 as root/root/root in short"}));
+  EXPECT_EQ(skips_of(trace), (Lines{"1 never_ran @13", "1 still_running @14"}));
+  EXPECT_EQ(trace.ncpus, 7);
+  EXPECT_EQ(trace.jobs[0].mem_kb, 300 * 1024);
+}
+
+TEST(Sacct, CountsARunOnceWhereExportsOverlap) {
+  const std::string steps = capture("sacct-22.05-steps.txt");
+  EXPECT_EQ(trace_of(steps).jobs.size(), 10);
+  const Trace joined = trace_of(steps + steps);
+  EXPECT_EQ(jobs_of(joined), jobs_of(trace_of(steps)));
+  EXPECT_EQ(joined.skipped[std::size_t(Skip::repeated)].count, 11);  // one never ran
+}
+
+TEST(Sacct, WithoutAllocTresACancelledJobOfNoLengthNeverRan) {
+  const Trace trace = trace_of(
+      "JobID|Submit|Elapsed|NCPUS|State\n1|5|00:00:00|8|CANCELLED by 0\n2|5|00:00:00|1|FAILED\n",
+      {.ncpus = 8});
+  EXPECT_EQ(skips_of(trace), Lines{"1 never_ran @2"});
+}
+
+TEST(Sacct, TakesASpareBarOnlyIfOneColumnCanHoldIt) {
+  const auto read = [](const std::string& first_column) {
+    return trace_of(first_column + "|JobID|Submit|ElapsedRaw|NCPUS|Constraints\n" +
+                        "x|1|5|9|2|\nx|2|5|9|2|4|8\n",
+                    {.ncpus = 8});
+  };
+  EXPECT_EQ(jobs_of(read("QOS")).back(), "2 at 5 runs 9 of 9 on 2 as // in default");
+  EXPECT_EQ(skips_of(read("JobName")), Lines{"1 malformed @3"});
+}
+
 TEST(Sacct, TakesRawColumnsInAnyLetterCase) {
   const Trace trace = trace_of(
       "ncpus|SUBMIT|eligible|ElapsedRaw|timelimitraw|jobidraw|\n4|100|150|30|2|5|\n", {.ncpus = 4});

@@ -1,5 +1,7 @@
 #include "hooks/harness/simulate/replay/settings.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -51,6 +53,21 @@ void read_value(std::string_view key, std::string_view value, Settings& settings
   }
 }
 
+// What tells two policies of one name apart. Their weights show in the targets.
+void note_policy(const runorder_policy& policy, Settings& settings) {
+  const auto note = [&](std::string_view key, const auto& value) {
+    settings.changed.emplace_back(fmt::format("{}.{}", policy.name, key), fmt::to_string(value));
+  };
+  note("share_by", fmt::format("\"{}\"", policy.share_by));
+  if (policy.kind == RUNORDER_POLICY_TREE) {
+    note("decay_seconds", policy.decay_seconds);
+    note("decay_factor", policy.decay_factor);
+    return;
+  }
+  note("share_decay_seconds", policy.decay_seconds);
+  if (policy.compute_reservation > 0) note("compute_reservation", policy.compute_reservation);
+}
+
 }  // namespace
 
 Settings read_settings(host::Instance& instance) {
@@ -77,6 +94,8 @@ Settings read_settings(host::Instance& instance) {
   const bool is_used = !site_policy.empty() || instance.get_rules(0).fair_share != 0;
   instance.list_policies([&](const runorder_policy& policy) {
     knows_reach = knows_reach && policy.compute_reservation == 0;
+    if (is_used && (site_policy.empty() || policy.name == site_policy))
+      note_policy(policy, settings);
     if (is_used && (!settings.policy || policy.name == site_policy)) {
       settings.policy = {policy.name, policy.share_by};
     }

@@ -12,9 +12,7 @@ namespace {
 // Leaves room to add such numbers up.
 constexpr double largest_number = 1e17;
 
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
-
-char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+char lower(char c) { return ascii::is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c; }
 
 // Removes the number from the front of `text`.
 std::optional<double> take_number(std::string_view& text) {
@@ -49,7 +47,7 @@ void split(std::string_view text, char separator, Fields& fields) {
 void split_at_blanks(std::string_view text, Fields& fields) {
   fields.clear();
   for (text = trim(text); !text.empty(); text = trim(text.substr(fields.back().size()))) {
-    fields.emplace_back(text.begin(), std::ranges::find_if(text, is_blank));
+    fields.emplace_back(text.begin(), std::ranges::find_if(text, ascii::is_space));
   }
 }
 

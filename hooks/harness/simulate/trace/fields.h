@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-// The values in a job log's lines. A parser gives nothing for text that is not wholly its kind.
 #include "core/text/ascii.h"
 
+// The values in a job log's lines. A parser gives nothing for text that is not wholly its kind.
 namespace runorder::harness::simulate {
 
 using Fields = std::vector<std::string_view>;

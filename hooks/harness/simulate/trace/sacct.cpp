@@ -1,7 +1,11 @@
 // The output of `sacct --parsable2`: a header that names the columns, in any order, then the rows.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <initializer_list>
+#include <unordered_set>
+#include <utility>
 
 #include "hooks/harness/simulate/trace/fields.h"
 #include "hooks/harness/simulate/trace/formats.h"
@@ -10,8 +14,9 @@ namespace runorder::harness::simulate {
 namespace {
 
 constexpr const char* how_to_export =
-    "; export with `sacct --allusers --allocations --parsable2 --starttime DATE --format "
-    "JobID,User,Group,Account,Partition,Submit,Eligible,Start,End,Timelimit,NCPUS,AllocTRES`";
+    "; export with `sacct --allusers --allocations --duplicates --parsable2 --starttime DATE "
+    "--format JobID,User,Group,Account,Partition,Submit,Eligible,Start,End,Elapsed,Timelimit,NCPUS,"
+    "AllocTRES`";
 
 class Row {
  public:
@@ -19,7 +24,7 @@ class Row {
 
   explicit Row(std::string_view header) : header_(header) {
     split(header_, '|', names_);
-    job_name_ = column({"JobName"});
+    free_text_ = sole_free_text();
   }
   Row(const Row&) = delete;
   Row& operator=(const Row&) = delete;
@@ -38,12 +43,12 @@ class Row {
 
   bool is_header(std::string_view line) const { return line == header_; }
 
-  // False if the line does not match the header. sacct does not escape a '|' in a job's name.
+  // False if the line does not match the header.
   bool read(std::string_view line) {
     split(line, '|', fields_);
-    if (job_name_ && fields_.size() > names_.size()) {
-      const auto name = fields_.begin() + static_cast<std::ptrdiff_t>(*job_name_);
-      fields_.erase(name, name + static_cast<std::ptrdiff_t>(fields_.size() - names_.size()));
+    if (free_text_ && fields_.size() > names_.size()) {
+      const auto text = fields_.begin() + static_cast<std::ptrdiff_t>(*free_text_);
+      fields_.erase(text, text + static_cast<std::ptrdiff_t>(fields_.size() - names_.size()));
     }
     return fields_.size() == names_.size();
   }
@@ -51,15 +56,30 @@ class Row {
   std::string_view operator[](Column at) const { return at ? fields_[*at] : ""; }
 
  private:
+  // sacct does not escape a '|' in what users write. With two such columns, nothing says which one
+  // a spare '|' belongs to.
+  Column sole_free_text() const {
+    Column found;
+    for (const std::string_view name :
+         {"JobName", "Constraints", "Comment", "AdminComment", "SystemComment", "Extra",
+          "SubmitLine", "WorkDir", "StdIn", "StdOut", "StdErr"}) {
+      if (const Column at = column({name}); at && std::exchange(found, at)) {
+        return std::nullopt;
+      }
+    }
+    return found;
+  }
+
   std::string header_;
   Fields names_;
   Fields fields_;
-  Column job_name_;
+  Column free_text_;
 };
 
 struct Columns {
   explicit Columns(const Row& row)
-      : id(row.column({"JobID", "JobIDRaw"})),
+      : cluster(row.column({"Cluster"})),
+        id(row.column({"JobID", "JobIDRaw"})),
         user(row.column({"User", "UID"})),
         group(row.column({"Group", "GID"})),
         account(row.column({"Account"})),
@@ -74,6 +94,7 @@ struct Columns {
         allocated_cpus(row.column({"AllocCPUS", "NCPUS"})),
         requested_cpus(row.column({"ReqCPUS"})),
         resources(row.column({"AllocTRES", "ReqTRES"})),
+        allocation(row.column({"AllocTRES"})),
         state(row.column({"State"})) {}
 
   const char* first_missing() const {
@@ -89,8 +110,8 @@ struct Columns {
     return allocated_cpus || requested_cpus || resources ? nullptr : "NCPUS";
   }
 
-  Row::Column id, user, group, account, partition, submit, eligible, start, end, elapsed, limit,
-      limit_minutes, allocated_cpus, requested_cpus, resources, state;
+  Row::Column cluster, id, user, group, account, partition, submit, eligible, start, end, elapsed,
+      limit, limit_minutes, allocated_cpus, requested_cpus, resources, allocation, state;
 };
 
 bool is_unset(std::string_view time) {
@@ -147,19 +168,28 @@ std::optional<Skip> why_no_whole_run(const Row& row, const Columns& at) {
   return std::nullopt;
 }
 
+// A job that is cancelled while it waits may be stamped as starting and ending at that moment.
+bool looks_cancelled_while_waiting(const Row& row, const Columns& at) {
+  return at.allocation ? row[at.allocation].empty() : row[at.state].starts_with("CANCELLED");
+}
+
 void add_job(const Row& row, const Columns& at, TraceBuilder& trace) {
   const auto time = [&](Row::Column column) {
     return is_unset(row[column]) ? std::nullopt : parse_time(row[column], trace.timezone());
   };
   const auto submit = time(at.submit);
   const auto start = time(at.start);
-  // Elapsed goes first: it is right across a change to or from summer time.
+  // Elapsed goes first: it leaves out suspensions, and is right across a change of summer time.
   std::optional<Seconds> run = parse_duration(row[at.elapsed]);
   if (const auto end = run ? std::nullopt : time(at.end); start && end) {
     run = *end - *start;
   }
   if (!submit || !run) {
     trace.skip(Skip::malformed);
+    return;
+  }
+  if (*run == 0 && looks_cancelled_while_waiting(row, at)) {
+    trace.skip(Skip::never_ran);
     return;
   }
   trace.add({
@@ -189,14 +219,20 @@ void read_sacct(LineReader& lines, TraceBuilder& trace) {
   if (const char* missing = columns.first_missing()) {
     lines.fail(std::string("sacct's header line lacks ") + missing + how_to_export);
   }
+  // Exports joined with cat repeat the header, and each job that was there in two of their periods.
+  std::unordered_set<std::string> runs;
   for (; !lines.at_end(); lines.advance()) {
     if (row.is_header(lines.line())) {
-      continue;  // exports joined with cat repeat it
+      continue;
     }
     if (!row.read(lines.line())) {
       trace.skip(Skip::malformed);
     } else if (const auto cause = why_no_whole_run(row, columns)) {
       trace.skip(*cause);
+    } else if (!runs.insert(fmt::format("{}|{}|{}|{}", row[columns.cluster], row[columns.id],
+                                        row[columns.submit], row[columns.start]))
+                    .second) {
+      trace.skip(Skip::repeated);
     } else {
       add_job(row, columns, trace);
     }
