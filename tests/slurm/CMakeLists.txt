@@ -24,16 +24,16 @@ if(NOT TARGET priority_runorder)
   return()
 endif()
 
-add_executable(slurm_demo tools/demo.cpp)
+add_executable(slurm_demo demo.cpp)
 set(tools slurm_demo)
 
 find_library(SLURM_LIBRARY slurmfull PATH_SUFFIXES slurm-wlm slurm)
 if(SLURM_LIBRARY)
-  add_library(slurm_lock_timer MODULE tools/lock_timer.cpp)
+  add_library(slurm_lock_timer MODULE speed/lock_timer.cpp)
   target_link_libraries(slurm_lock_timer PRIVATE ${CMAKE_DL_LIBS})
   set_target_properties(slurm_lock_timer PROPERTIES
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
-  add_executable(slurm_speed tools/speed.cpp)
+  add_executable(slurm_speed speed/main.cpp speed/timed_cluster.cpp)
   target_link_libraries(slurm_speed PRIVATE runorder_slurm_headers ${SLURM_LIBRARY})
   target_compile_definitions(slurm_speed PRIVATE
                              RUNORDER_LOCK_TIMER="$<TARGET_FILE:slurm_lock_timer>")
