@@ -21,10 +21,10 @@ include(slurm_headers.cmake)
 runorder_use_slurm_headers(${slurm_source} "${RUNORDER_SLURM_BUILD}")
 
 find_package(Threads REQUIRED)
-file(GLOB daemon_sources CONFIGURE_DEPENDS daemon/*.cpp)
+file(GLOB daemon_sources CONFIGURE_DEPENDS daemon/*.cpp daemon/reading/*.cpp)
 add_library(priority_runorder MODULE entry_points.cpp ${daemon_sources})
 target_link_libraries(priority_runorder PRIVATE
-                      runorder_slurm_model runorder_slurm_headers Boost::boost
+                      runorder_slurm_model runorder_slurm_headers
                       Threads::Threads)
 # Lazy, because sshare loads the plugin too and lacks slurmctld's functions.
 target_link_options(priority_runorder PRIVATE

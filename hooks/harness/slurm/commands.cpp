@@ -14,6 +14,7 @@
 #include "hooks/harness/slurm/share_tree.h"
 #include "hooks/harness/slurm/slurm_text.h"
 #include "hooks/harness/text/terminal.h"
+#include "hooks/slurm/model/bands.h"
 #include "hooks/slurm/model/file_names.h"
 
 namespace runorder::harness {
@@ -110,6 +111,11 @@ void why(const Arguments& arguments, std::ostream& out) {
   const runorder_result result = instance.run(snapshot.cycle(), RUNORDER_MODE_RANK);
 
   const std::uint32_t row = row_of(snapshot, result, arguments.text("JOB"));
+  if (const auto priority = priority_set_in_slurm(replies, snapshot.job_id(row))) {
+    out << fmt::format(
+        "An administrator has set its priority to {}, which puts it {}.\nBy the rules alone:\n",
+        *priority, slurm::is_a_promotion(*priority, rules) ? "first" : "last");
+  }
   out << printable_lines(slurm_text::trim(instance.explain_job(row))) << '\n';
   if (const std::string reason = reason_in_slurm(replies, snapshot.job_id(row)); !reason.empty()) {
     out << "Its reason in Slurm: " << printable(reason) << '\n';

@@ -10,6 +10,7 @@
 #include "hooks/slurm/model/bands.h"
 #include "hooks/slurm/model/hold_note.h"
 #include "hooks/slurm/model/job_table.h"
+#include "hooks/slurm/model/whole_nodes.h"
 
 namespace runorder::harness {
 namespace {
@@ -44,13 +45,17 @@ bool is_obstacle(std::string_view reason) {
          !reason.starts_with("Nodes required for job");
 }
 
+bool runs_our_plugin(const ClientReplies& replies) {
+  return setting_of(replies.config, "PriorityType") == "priority/runorder";
+}
+
 class QueueReader {
  public:
   QueueReader(const ClientReplies& replies, Accounts accounts, Snapshot& snapshot)
       : snapshot_(snapshot),
         partitions_(add_live_partitions(replies, snapshot)),
         whole_nodes_(replies.whole_nodes),
-        runs_our_plugin_(setting_of(replies.config, "PriorityType") == "priority/runorder"),
+        runs_our_plugin_(runs_our_plugin(replies)),
         vouches_(accounts == Accounts::vouched ||
                  setting_of(replies.config, "AccountingStorageType").ends_with("slurmdbd")) {
     image_.now = replies.now;
@@ -121,18 +126,17 @@ class QueueReader {
   slurm::Request request_of(const JobLine& job, std::uint32_t queue) {
     slurm::Resources resources = resources_of(job, queue);
     if (job[JobField::exclusive] == whole_nodes_) {
-      const std::int64_t whole =
-          job.integer(JobField::nodes) * partitions_[queue].most_cpus_per_node;
-      const auto cpus =
-          static_cast<std::int32_t>(std::min(whole, image_.pools[image_.queues[queue].pool].ncpus));
-      if (resources.billing == resources.ncpus) resources.billing = std::max(resources.ncpus, cpus);
-      resources.ncpus = std::max(resources.ncpus, cpus);
+      const auto cpus = static_cast<std::int32_t>(slurm::cpus_in_whole_nodes(
+          resources.ncpus, job.integer(JobField::nodes), partitions_[queue].most_cpus_per_node,
+          image_.pools[image_.queues[queue].pool].ncpus));
+      if (resources.billing == resources.ncpus) resources.billing = cpus;
+      resources.ncpus = cpus;
     }
     return {resources, static_cast<std::uint32_t>(job.integer(JobField::priority))};
   }
 
   void read_waiting(const JobLine& job) {
-    const std::int64_t priority = job.integer(JobField::priority);
+    const auto priority = static_cast<std::uint32_t>(job.integer(JobField::priority));
     slurm::WaitingJob waiting{
         .id = note_id(job),
         .array_id = static_cast<std::uint32_t>(job.integer(JobField::array_id)),
@@ -143,8 +147,7 @@ class QueueReader {
         .submit_time = job.integer(JobField::submit_time),
         .own_begin = job.integer(JobField::eligible_time),
         .held = priority == 0,
-        .priority_is_set = runs_our_plugin_ &&
-                           (priority < slurm::low_band.bottom || priority >= slurm::high_band.top),
+        .priority_is_set = runs_our_plugin_ && !slurm::is_in_a_band(priority),
     };
     bool is_obstructed = is_obstacle(job[JobField::reason]);
     if (const std::optional<slurm::HoldNote> note = job.hold()) {
@@ -223,6 +226,17 @@ std::string reason_in_slurm(const ClientReplies& replies, std::string_view id) {
     }
   });
   return reason;
+}
+
+std::optional<std::uint32_t> priority_set_in_slurm(const ClientReplies& replies,
+                                                   std::string_view id) {
+  std::optional<std::uint32_t> found;
+  for_each_job(replies, [&](const JobLine& job) {
+    if (job[JobField::id] != id || job[JobField::state] != "PD") return;
+    const auto priority = static_cast<std::uint32_t>(job.integer(JobField::priority));
+    if (priority != 0 && !slurm::is_in_a_band(priority)) found = priority;
+  });
+  return runs_our_plugin(replies) ? found : std::nullopt;
 }
 
 }  // namespace runorder::harness

@@ -3,6 +3,7 @@
 #include <runorder.h>
 
 #include <cstdint>
+#include <optional>
 
 #include "hooks/harness/slurm/client_replies.h"
 #include "hooks/harness/snapshot/snapshot.h"
@@ -18,5 +19,9 @@ void read_live_queue(const ClientReplies& replies, const runorder_rules& rules, 
 
 // Slurm's reason for a pending job, or that of the plugin's hold on it; else empty.
 std::string reason_in_slurm(const ClientReplies& replies, std::string_view id);
+
+// The priority of a pending job, if it is an administrator's and not the plugin's.
+std::optional<std::uint32_t> priority_set_in_slurm(const ClientReplies& replies,
+                                                   std::string_view id);
 
 }  // namespace runorder::harness

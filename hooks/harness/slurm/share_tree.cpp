@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <map>
 #include <stdexcept>
@@ -61,10 +60,8 @@ class TreeReader {
 
   template <typename Number>
   Number number(std::string_view text, std::string_view column) const {
-    Number value = 0;
-    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (failure != std::errc{} || end != text.data() + text.size() || !(value >= 0) ||
-        std::isinf(value)) {
+    const Number value = ascii::parse<Number>(text).value_or(-1);
+    if (!(value >= 0) || std::isinf(value)) {
       fail(fmt::format("{} is \"{}\", which is no amount", column, text));
     }
     return value;

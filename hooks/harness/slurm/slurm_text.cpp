@@ -31,10 +31,9 @@ std::optional<std::int64_t> seconds_of(std::string_view duration) {
 
   bool is_valid = true;
   const auto number = [&](std::string_view text) {
-    std::uint32_t value = 0;
-    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-    is_valid = is_valid && failure == std::errc{} && end == text.data() + text.size();
-    return std::int64_t{value};
+    const std::optional<std::uint32_t> value = ascii::parse<std::uint32_t>(text);
+    is_valid = is_valid && value.has_value();
+    return std::int64_t{value.value_or(0)};
   };
   const bool has_days = halves.size() == 2;
   std::int64_t seconds = has_days ? number(halves[0]) * seconds_per_day : 0;

@@ -7,10 +7,10 @@ namespace runorder::slurm {
 
 std::uint32_t priority_until_ranked(job_record_t& job, std::uint32_t unranked) {
   if (job.direct_set_prio != 0 && job.priority != 0) return job.priority;
-  const bool is_ranked = job.priority >= low_band.bottom && job.priority < high_band.top;
-  const std::uint32_t priority = is_ranked ? job.priority : unranked;
+  const bool keeps = is_in_a_band(job.priority);
+  const std::uint32_t priority = keeps ? job.priority : unranked;
   // A hold zeroes the priority in each partition, and a zero left there would hold the job again.
-  if (!is_ranked || partition_priority(job, 0) == 0) set_priority_everywhere(job, priority);
+  if (!keeps || partition_priority(job, 0) == 0) set_priority_everywhere(job, priority);
   return priority;
 }
 
@@ -21,7 +21,7 @@ std::uint32_t Admission::admit(job_record_t& job) {
   if (!is_waiting(job)) return priority;
   if (!is_new) changed_jobs_.insert(job.het_job_id != 0 ? job.het_job_id : job.job_id);
 
-  const bool is_promoted = job.direct_set_prio != 0 && priority >= leading_band(rules_).top;
+  const bool is_promoted = job.direct_set_prio != 0 && is_a_promotion(priority, rules_);
   if (rules_.may_hold_back != 0 && !is_promoted && job.resv_name == nullptr) {
     const std::int64_t now = time(nullptr);
     hold_back(job, "not_reached", now + hold_seconds_, now + notice_seconds_);

@@ -1,9 +1,9 @@
 #include "hooks/slurm/daemon/job_changes.h"
 
 #include <algorithm>
-#include <array>
 #include <vector>
 
+#include "hooks/slurm/daemon/prefetch.h"
 #include "hooks/slurm/daemon/slurm_tools.h"
 #include "hooks/slurm/model/hold_note.h"
 
@@ -24,12 +24,24 @@ bool is_splittable(const job_record_t& job) {
          job.array_recs->task_cnt > 1 && job.array_task_id == NO_VAL;
 }
 
-// The record may have been freed since, which does a prefetch no harm.
 [[gnu::always_inline]] inline void prefetch_for_update(const JobUpdate& update) {
   const auto* job = static_cast<const job_record_t*>(update.address);
-  prefetch(&job->job_id, &job->job_state, &job->details, &job->het_job_list, &job->part_ptr_list,
-           &job->priority);
+  prefetch(&job->job_id, &job->job_state, &job->details, &job->direct_set_prio, &job->het_job_list,
+           &job->part_ptr_list, &job->priority);
   if (update.writes_hold) prefetch(&job->system_comment);
+}
+
+[[gnu::always_inline]] inline void prefetch_hold(const JobUpdate& update) {
+  const job_record_t* job = update.writes_hold ? find_job_record(update.job_id) : nullptr;
+  if (job == nullptr || job->details == nullptr) return;
+  prefetch(&job->details->begin_time);
+  if (job->system_comment != nullptr) prefetch(job->system_comment, job->system_comment + 64);
+}
+
+// Slurm copies the begin time to the time from which a job ages, and must not keep ours there.
+void replace_begin_time(JobDetails& details, std::int64_t own_begin, std::int64_t begin_time) {
+  if (details.accrue_time == details.begin_time) details.accrue_time = own_begin;
+  details.begin_time = begin_time;
 }
 
 void update_record(job_record_t& job, const JobUpdate& update, const Plan& plan) {
@@ -45,7 +57,7 @@ void update_record(job_record_t& job, const JobUpdate& update, const Plan& plan)
   if (update.hold.empty()) {
     let_go(job);
   } else {
-    hold_back(job, update.hold, plan.holds_lapse, plan.holds_lapse);
+    hold_back(job, update.hold, update.hold_lapses, update.hold_lapses);
   }
 }
 
@@ -67,7 +79,7 @@ void update_job(job_record_t& job, const JobUpdate& update, const Plan& plan) {
 
 void hold_back(job_record_t& job, std::string_view why, std::int64_t lapses,
                std::int64_t latest_own_begin) {
-  time_t& begin_time = job.details->begin_time;
+  const std::int64_t begin_time = job.details->begin_time;
   const std::string_view comment = view_of(job.system_comment);
   const std::optional<HoldNote> old = read_hold_note(comment);
   const bool is_held = old && old->holds(begin_time);
@@ -76,10 +88,10 @@ void hold_back(job_record_t& job, std::string_view why, std::int64_t lapses,
     let_go(job);
     return;
   }
+  replace_begin_time(*job.details, own_begin, lapses);
   if (!is_held || old->why != why || !renew_in_place(job.system_comment, *old, lapses)) {
     replace_text(job.system_comment, with_hold_note(comment, {why, lapses, own_begin}));
   }
-  begin_time = lapses;
 }
 
 bool let_go(job_record_t& job) {
@@ -87,8 +99,7 @@ bool let_go(job_record_t& job) {
   const std::optional<HoldNote> note = read_hold_note(comment);
   if (!note) return false;
   if (job.details != nullptr && note->holds(job.details->begin_time)) {
-    job.details->begin_time = note->own_begin;
-    if (job.details->accrue_time == note->lapses) job.details->accrue_time = note->own_begin;
+    replace_begin_time(*job.details, note->own_begin, note->own_begin);
     // With no begin time at all, Slurm would leave this reason standing.
     if (job.state_reason == WAIT_TIME && note->own_begin <= time(nullptr)) {
       job.state_reason = WAIT_NO_REASON;
@@ -103,28 +114,13 @@ void set_priority_everywhere(job_record_t& job, std::uint32_t priority) {
 }
 
 void carry_out(const Plan& plan, const std::unordered_set<std::uint32_t>& changed_jobs) {
-  // Waiting for memory would take most of the time, so the jobs are found a batch ahead. Splitting
-  // gives an array's id to a new record, so a batch ends there.
-  constexpr std::size_t batch_size = 16;
-  std::array<job_record_t*, batch_size> jobs{};
-  for (std::span<const JobUpdate> rest = plan.updates; !rest.empty();) {
-    std::size_t count = 0;
-    while (count < std::min(batch_size, rest.size()) &&
-           (count == 0 || !rest[count - 1].splits_task)) {
-      const JobUpdate& update = rest[count];
-      if (count + batch_size < rest.size()) prefetch_for_update(rest[count + batch_size]);
-      job_record_t* job =
-          changed_jobs.contains(update.job_id) ? nullptr : find_job_record(update.job_id);
-      if (job != nullptr && update.writes_hold && job->details != nullptr) {
-        prefetch(&job->details->begin_time, job->system_comment);
-      }
-      jobs[count++] = job;
-    }
-    for (std::size_t index = 0; index < count; ++index) {
-      if (jobs[index] != nullptr) update_job(*jobs[index], rest[index], plan);
-    }
-    rest = rest.subspan(count);
-  }
+  in_stages(
+      std::span(plan.updates), [](const JobUpdate& update) { prefetch_for_update(update); },
+      [](const JobUpdate& update) { prefetch_hold(update); },
+      [&](const JobUpdate& update) {
+        if (changed_jobs.contains(update.job_id)) return;
+        if (job_record_t* job = find_job_record(update.job_id)) update_job(*job, update, plan);
+      });
 }
 
 }  // namespace runorder::slurm

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "hooks/slurm/daemon/job_changes.h"
-#include "hooks/slurm/daemon/queue_reader.h"
+#include "hooks/slurm/daemon/reading/settings_reader.h"
 #include "hooks/slurm/daemon/slurm_tools.h"
 
 namespace runorder::slurm {
@@ -32,6 +32,7 @@ Ranker::Outcome Ranker::pass(const Pacer& pacer) {
              pacer.notice_seconds()},
             plan_);
   write_back();
+  reader_.remember(plan_, image_);
 
   if ((slurm_conf.debug_flags & DEBUG_FLAG_PRIO) != 0) {
     log_var(LOG_LEVEL_INFO, "runorder: pass: %zu waiting, %zu changed, %.3f ms, %.3f ms locked",
@@ -51,6 +52,7 @@ void Ranker::charge() {
 
 void Ranker::reload() {
   if (site_rules_.reload()) run_tracker_ = {};  // its handles were the old instance's
+  reader_.forget();
   names_expire_ = 0;
   settings_reported_ = false;
 }
@@ -62,8 +64,9 @@ void Ranker::look(const Pacer& pacer) {
   image_.now = time(nullptr);
   rules_ = instance.get_rules(image_.now);
   admission_.set_rules(rules_, pacer.hold_seconds(), pacer.notice_seconds());
+  reader_.read({instance, rules_, plan_.front, admission_.changed_jobs(), charged_until_ - 1},
+               image_);
   admission_.begin_pass();
-  read_queue(instance, rules_, charged_until_ - 1, image_);
   if (!settings_reported_) report_settings();
   locked_ = Clock::now() - locked;
 }

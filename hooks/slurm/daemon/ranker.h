@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hooks/slurm/daemon/admission.h"
+#include "hooks/slurm/daemon/reading/queue_reader.h"
 #include "hooks/slurm/daemon/site_rules.h"
 #include "hooks/slurm/model/pacer.h"
 #include "hooks/slurm/model/plan.h"
@@ -42,6 +43,7 @@ class Ranker {
   SiteRules& site_rules_;
   Admission& admission_;
   runorder_rules rules_{};
+  QueueReader reader_;
   QueueImage image_;
   RunTracker run_tracker_;
   JobTable table_;

@@ -90,6 +90,21 @@ void split_first_task(job_record_t& array) {
 #endif
 }
 
+std::uint32_t most_nodes_of(const job_record_t& job) {
+#ifdef JOB_IMPLICIT_MAX_NODES
+  constexpr std::uint64_t takes_fewest = USE_MIN_NODES | JOB_IMPLICIT_MAX_NODES;
+#else
+  constexpr std::uint64_t takes_fewest = USE_MIN_NODES;
+#endif
+  const JobDetails& details = *job.details;
+  if (details.max_nodes <= details.min_nodes || (job.bit_flags & takes_fewest) != 0) {
+    return details.min_nodes;
+  }
+  const bool counts_tasks = (job.bit_flags & JOB_NTASKS_SET) != 0;
+  return counts_tasks ? std::clamp(details.num_tasks, details.min_nodes, details.max_nodes)
+                      : details.max_nodes;
+}
+
 bool coordinates_account_of(uid_t uid, const job_record_t& job) {
 #if SLURM_SINCE(23, 11)
   return assoc_mgr_is_user_acct_coord(acct_db_conn, uid, job.account, false);

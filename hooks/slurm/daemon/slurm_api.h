@@ -57,7 +57,9 @@ extern "C" {
 #pragma weak last_job_update
 #pragma weak last_node_update
 #pragma weak last_part_update
+#pragma weak last_resv_update
 #pragma weak part_list
+#pragma weak resv_list
 #pragma weak slurmctld_config
 #pragma weak slurmctld_diag_stats
 #pragma weak slurmctld_tres_cnt
@@ -103,6 +105,9 @@ void set_partition_priorities(job_record_t& job, std::span<const std::uint32_t> 
 
 // Gives the first pending task of an array the record, and the other tasks a new one.
 void split_first_task(job_record_t& array);
+
+// How many nodes Slurm gives a job that named a range of them, if that many are free.
+std::uint32_t most_nodes_of(const job_record_t& job);
 
 bool coordinates_account_of(uid_t uid, const job_record_t& job);
 

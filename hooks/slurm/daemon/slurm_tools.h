@@ -5,6 +5,7 @@
 #include <runorder.h>
 
 #include <exception>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,12 +28,6 @@ void release(Item*& memory) {
 
 inline std::string_view view_of(const char* text) { return text == nullptr ? "" : text; }
 
-// Forced inline, or GCC takes the call for one without effect and drops it.
-template <typename... Items>
-[[gnu::always_inline]] inline void prefetch(const Items*... items) {
-  (__builtin_prefetch(items), ...);
-}
-
 // An empty text becomes null.
 inline void replace_text(char*& field, std::string_view text) {
   char* copy = text.empty() ? nullptr : allocate<char>(text.size() + 1);
@@ -47,6 +42,11 @@ inline std::string take_text(char* text) {
   release(text);
   return copy;
 }
+
+struct BitmapDeleter {
+  void operator()(bitstr_t* bitmap) const { FREE_NULL_BITMAP(bitmap); }
+};
+using Bitmap = std::unique_ptr<bitstr_t, BitmapDeleter>;
 
 // A null list is empty. The visitor must not touch the list, which is locked meanwhile.
 template <typename Item, typename Visitor>
@@ -78,6 +78,10 @@ void for_each_partition_of(const job_record_t& job, Visitor visit) {
   } else if (job.part_ptr != nullptr) {
     visit(*job.part_ptr);
   }
+}
+
+inline bool enforces_associations() {
+  return (accounting_enforce & ACCOUNTING_ENFORCE_ASSOCS) != 0;
 }
 
 // slurmctld's locks: on jobs as asked, and for reading on the rest. They must not be nested.

@@ -108,10 +108,13 @@ void Worker::save() {
 
 Worker::Counters Worker::event_counters() const {
   const diag_stats_t& stats = slurmctld_diag_stats;
-  return {admission_.admitted_count(), peek(stats.jobs_started),
+  return {admission_.admitted_count(),
+          peek(stats.jobs_started),
           std::int64_t{peek(stats.jobs_completed)} + peek(stats.jobs_canceled) +
               peek(stats.jobs_failed),
-          peek(last_node_update), peek(last_part_update)};
+          peek(last_node_update),
+          peek(last_part_update),
+          peek(last_resv_update)};
 }
 
 Pacer::News Worker::news() const {

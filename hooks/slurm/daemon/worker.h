@@ -33,7 +33,7 @@ class Worker {
 
  private:
   using Clock = std::chrono::steady_clock;
-  using Counters = std::array<std::int64_t, 5>;
+  using Counters = std::array<std::int64_t, 6>;
 
   void work();
   bool sleep_until_due();

@@ -25,10 +25,19 @@ constexpr Band leading_band(const runorder_rules& rules) {
   return rules.strict_ordering == 0 ? low_band : high_band;
 }
 
-// Whether the last pass ranked a job of this priority behind at least that many others.
-constexpr bool is_far_back(std::uint32_t priority, std::uint32_t others) {
-  const Band band = priority >= high_band.bottom ? high_band : low_band;
-  return priority > band.bottom && priority <= band.at(others);
+// Whether a priority lies among those that we give.
+constexpr bool is_in_a_band(std::uint32_t priority) {
+  return priority >= low_band.bottom && priority < high_band.top;
+}
+
+// Whether it also stands for a place in the order.
+constexpr bool is_ranked(std::uint32_t priority) {
+  return is_in_a_band(priority) && priority != low_band.bottom && priority != high_band.bottom;
+}
+
+// Whether an administrator who sets this priority puts the job ahead of all that we rank.
+constexpr bool is_a_promotion(std::uint32_t priority, const runorder_rules& rules) {
+  return priority >= leading_band(rules).at(0);
 }
 
 // For a job that no pass has ranked yet.

@@ -11,7 +11,6 @@ namespace {
 
 constexpr std::int32_t promoted_priority = std::numeric_limits<std::int32_t>::max();
 constexpr std::int32_t demoted_priority = -promoted_priority;
-constexpr std::uint32_t most_tasks_per_array = 1000;
 constexpr std::uint32_t last_submit_rank = (1U << 20) - 1;
 
 runorder_job owned_row(const Owner& owner, const OwnerNames& names) {
@@ -36,24 +35,37 @@ void set_resources(runorder_job& row, const Resources& resources) {
   }
 }
 
+// Slurm starts tasks as soon as it finds such an obstacle gone, which is before our next pass.
+bool could_start_unseen(const QueueImage& image, const WaitingJob& job, const Request& request) {
+  constexpr std::int64_t near_seconds = 60;
+  return request.obstacle == Obstacle::none || request.obstacle == Obstacle::dependency ||
+         (request.obstacle == Obstacle::begin_time && job.own_begin <= image.now + near_seconds);
+}
+
+// However many arrays there are, their tasks must not swell the table beyond measure.
+std::int64_t most_tasks_per_array(const QueueImage& image) {
+  constexpr std::int64_t all_tasks = 100'000;
+  const std::int64_t arrays = std::ranges::count_if(
+      image.waiting, [](const WaitingJob& job) { return job.task_count > 1; });
+  return std::clamp<std::int64_t>(all_tasks / std::max<std::int64_t>(1, arrays), 16, 1000);
+}
+
 // One more than can run at once: the rest of an array cannot start before the next pass.
-std::uint32_t tasks_that_matter(const QueueImage& image, const WaitingJob& job) {
+std::uint32_t tasks_that_matter(const QueueImage& image, const WaitingJob& job, std::int64_t most) {
   if (job.task_count == 1 || job.held) return 1;
   std::int64_t at_once = 0;
   for (const Request& request : image.requests_of(job)) {
-    if (request.obstacle != Obstacle::none) continue;
+    if (!could_start_unseen(image, job, request)) continue;
     const runorder_pool& pool = image.pools[image.queues[request.resources.queue].pool];
     at_once += pool.ncpus / std::max(1, request.resources.ncpus);
   }
-  return static_cast<std::uint32_t>(
-      std::min<std::int64_t>({job.task_count, at_once + 1, most_tasks_per_array}));
+  return static_cast<std::uint32_t>(std::min<std::int64_t>({job.task_count, at_once + 1, most}));
 }
 
 }  // namespace
 
 bool is_promoted(const QueueImage& image, const WaitingJob& job, const runorder_rules& rules) {
-  return job.priority_is_set &&
-         image.requests[job.first_request].priority >= leading_band(rules).top;
+  return job.priority_is_set && is_a_promotion(image.requests[job.first_request].priority, rules);
 }
 
 void JobTable::build(const QueueImage& image, const runorder_rules& rules,
@@ -64,6 +76,7 @@ void JobTable::build(const QueueImage& image, const runorder_rules& rules,
   obstacles_.clear();
   extents_.clear();
 
+  const std::int64_t most_tasks = most_tasks_per_array(image);
   std::unordered_map<std::uint32_t, std::int32_t> array_rooms;
   for (std::uint32_t index = 0; index < image.waiting.size(); ++index) {
     const WaitingJob& job = image.waiting[index];
@@ -77,9 +90,9 @@ void JobTable::build(const QueueImage& image, const runorder_rules& rules,
     }
 
     const bool takes_room = job.array_room >= 0 && !job.held &&
-                            image.requests[job.first_request].obstacle == Obstacle::none;
+                            could_start_unseen(image, job, image.requests[job.first_request]);
     Extent extent{.first_row = waiting_rows()};
-    const std::uint32_t tasks = tasks_that_matter(image, job);
+    const std::uint32_t tasks = tasks_that_matter(image, job, most_tasks);
     for (bool full = false; extent.task_count < tasks && !full; ++extent.task_count) {
       full =
           takes_room && array_rooms.try_emplace(job.array_id, job.array_room).first->second-- <= 0;
@@ -119,8 +132,7 @@ void JobTable::add_task(std::uint32_t job, std::uint32_t task, runorder_job row,
   }
 }
 
-// Slurm's list is in order of submission, except that the rest of a split array moves to its end.
-// Within a second, job ids tell the true order.
+// Within a second, job ids tell the order of submission. An array's tasks all have the array's.
 void JobTable::rank_submissions() {
   const std::vector<WaitingJob>& waiting = image_->waiting;
   std::unordered_map<std::int64_t, std::uint32_t> first_ids;

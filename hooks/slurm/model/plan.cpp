@@ -29,18 +29,17 @@ class Planner {
         add_update(std::min(split_count, extent.task_count - 1), hold_of_rest(split_count));
 
     const bool changes = split_count > 0 || changes_priority(update) || changes_hold(update);
-    // Renewing early lets holds that began at different times share a pass.
-    const bool renews =
-        !update.hold.empty() && job.hold_lapses - now() <= settings_.hold_seconds * 3 / 4;
+    const bool renews = !update.hold.empty() && needs_renewal(update);
     update.writes_hold = renews || changes_hold(update);
     if (!update.hold.empty()) {
-      const std::int64_t lapses = update.writes_hold ? plan_.holds_lapse : job.hold_lapses;
+      const std::int64_t lapses = update.writes_hold ? update.hold_lapses : job.hold_lapses;
       pass_by(lapses - settings_.hold_seconds / 2);
     }
     if (job.own_begin > now()) {
       const bool is_far = job.own_begin > now() + settings_.notice_seconds;
       pass_by(gated() && is_far ? job.own_begin - settings_.notice_seconds : job.own_begin);
     }
+    plan_.is_far_back.push_back(is_far_back(0));
     plan_.reorders_or_holds = plan_.reorders_or_holds || changes;
     if (!changes && !renews) {
       plan_.priorities.resize(update.first_priority);
@@ -71,6 +70,13 @@ class Planner {
            !is_promoted(table_.image(), *job_, settings_.rules);
   }
 
+  bool has_usable_nodes(std::uint32_t task) const {
+    for (std::uint32_t row = first_row(task); row < first_row(task + 1); ++row) {
+      if (table_.image().pools[table_.pool_of(row)].ncpus > 0) return true;
+    }
+    return false;
+  }
+
   // Slurm can hold a job back only in all of its partitions at once.
   std::string_view hold_of(std::uint32_t task) const {
     if (!may_be_held() || starts(task)) return {};
@@ -84,8 +90,8 @@ class Planner {
       }
     }
     // Slurm's main scheduler stops at a job that needs more nodes than are up, in either band.
-    const bool needs_hold =
-        (gated() && !best_of(task).is_first_once_clear) || obstacle == Obstacle::nodes_down;
+    const bool blocks_others = obstacle == Obstacle::nodes_down && has_usable_nodes(task);
+    const bool needs_hold = (gated() && !best_of(task).is_first_once_clear) || blocks_others;
     return all_obstructed && needs_hold ? name_of(obstacle) : std::string_view{};
   }
 
@@ -120,6 +126,30 @@ class Planner {
     return count;
   }
 
+  // A job that the order has no place for counts by its place in the queue.
+  bool is_far_back(std::uint32_t task) const {
+    const bool is_early = first_row(task) < RowVerdict::shortest_front;
+    return std::ranges::all_of(verdicts_of(task), [&](const RowVerdict& verdict) {
+      return verdict.place == RowVerdict::no_place ? !is_early : verdict.is_far_back();
+    });
+  }
+
+  // Far back, holds last longer and lapse in batches, so that a pass renews few of them.
+  std::int64_t hold_seconds_of(std::uint32_t task) const {
+    constexpr std::uint32_t shortest_multiple = 4;
+    constexpr std::uint32_t batch_count = 8;
+    constexpr std::uint32_t neighbours = 64;
+    if (!is_far_back(task)) return settings_.hold_seconds;
+    return settings_.hold_seconds * (shortest_multiple + job_->id / neighbours % batch_count);
+  }
+
+  // Renewing early lets holds that began at different times share a pass. A job that has come to
+  // the front trades its long hold for a short one, which would not idle CPUs long after a crash.
+  bool needs_renewal(const JobUpdate& update) const {
+    return job_->hold_lapses - now() <= settings_.hold_seconds * 3 / 4 ||
+           job_->hold_lapses - now() > 2 * (update.hold_lapses - now());
+  }
+
   JobUpdate& add_update(std::uint32_t task, std::string_view hold) {
     const RowVerdict& best = best_of(task);
     // Slurm may have room for the first in line even where the count of CPUs says it has not.
@@ -130,10 +160,12 @@ class Planner {
     const bool ranks = !job_->held && !job_->priority_is_set;
     JobUpdate& update = plan_.updates.emplace_back(
         JobUpdate{.job_id = job_->id,
+                  .job = static_cast<std::uint32_t>(job_ - table_.image().waiting.data()),
                   .first_priority = static_cast<std::uint32_t>(plan_.priorities.size()),
                   .priority_count = ranks ? job_->request_count : 0,
                   .address = job_->address,
-                  .hold = hold});
+                  .hold = hold,
+                  .hold_lapses = now() + hold_seconds_of(task)});
     if (!ranks) return update;
     for (const RowVerdict& verdict : verdicts_of(task)) {
       std::uint32_t priority = verdict.priority;
@@ -175,12 +207,28 @@ void make_plan(const JobTable& table, std::span<const RowVerdict> verdicts,
   const QueueImage& image = table.image();
   plan.updates.clear();
   plan.priorities.clear();
+  plan.is_far_back.clear();
   plan = {.updates = std::move(plan.updates),
           .priorities = std::move(plan.priorities),
-          .holds_lapse = image.now + settings.hold_seconds};
+          .is_far_back = std::move(plan.is_far_back)};
+  plan.front.draw(table, verdicts);
   Planner planner(table, verdicts, settings, plan);
   for (std::size_t job = 0; job < image.waiting.size(); ++job) {
     planner.plan_job(image.waiting[job], table.extent(job));
+  }
+}
+
+void apply_to_image(const Plan& plan, QueueImage& image) {
+  for (const JobUpdate& update : plan.updates) {
+    if (update.splits_task) continue;
+    WaitingJob& job = image.waiting[update.job];
+    std::uint32_t request = job.first_request;
+    for (const std::uint32_t priority : plan.priorities_of(update)) {
+      image.requests[request++].priority = priority;
+    }
+    if (!update.writes_hold) continue;
+    job.hold_why = hash_of_hold(update.hold);
+    job.hold_lapses = update.hold.empty() ? 0 : update.hold_lapses;
   }
 }
 

@@ -26,11 +26,22 @@ struct Owner {
   bool account_vouched = false;
 };
 
+// What it takes to find a job's obstacles again without reading all of its record.
+struct Needs {
+  std::uint64_t licence_kind = 0;  // equal for jobs that licences treat alike; 0 if it needs none
+  std::uint64_t limit_kind = 0;    // the same for the accounting limits
+  std::uint32_t min_nodes = 0;
+  bool names_nodes = false;
+  bool names_a_reservation = false;
+  bool exceeds_partition = false;
+};
+
 // A waiting job in one of its partitions.
 struct Request {
   Resources resources;
   std::uint32_t priority = 0;  // as it stands in Slurm
   Obstacle obstacle = Obstacle::none;
+  Needs needs;
 };
 
 // A pending job record: one job, all unsplit tasks of an array, or a whole heterogeneous job.
@@ -51,6 +62,8 @@ struct WaitingJob {
   std::uint64_t layout = 0;       // equal for jobs that any nodes suit alike, given equal resources
   const void* address = nullptr;  // where its record was; only ever prefetched
   std::uint16_t restart_count = 0;
+  bool is_in_an_array = false;
+  bool is_heterogeneous = false;
   bool held = false;             // by its owner or an administrator
   bool priority_is_set = false;  // by an administrator
 };

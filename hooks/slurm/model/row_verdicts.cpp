@@ -1,6 +1,7 @@
 #include "hooks/slurm/model/row_verdicts.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <span>
 #include <tuple>
@@ -25,6 +26,10 @@ std::span<const std::uint32_t> order_of(const runorder_result& result) {
   return {result.order, result.order_count};
 }
 
+bool lets_nothing_pass(const runorder_rules& rules, const runorder_result& result) {
+  return rules.strict_ordering == 1 && rules.backfill_depth == 0 && result.top_job_count == 0;
+}
+
 // Per pool, the last rank in the leading band. With a backfill depth that is its last top job's.
 std::vector<std::uint32_t> last_leading_ranks(const JobTable& table,
                                               const runorder_result& result) {
@@ -44,23 +49,23 @@ void set_priorities(const JobTable& table, const Ranking& ranking,
                     std::vector<RowVerdict>& verdicts) {
   const std::vector<std::uint32_t> last_leading = last_leading_ranks(table, ranking.result);
   const bool all_lead = ranking.rules.strict_ordering != 1;
-  const auto priority_at = [&](std::uint32_t row, std::uint32_t rank) {
+  std::uint32_t rank = 0;   // in the ranking
+  std::uint32_t given = 0;  // the same, with the obstructed jobs put in between
+  const auto give_priority = [&](std::uint32_t row) {
     const bool leads = all_lead || rank <= last_leading[table.pool_of(row)];
-    return (leads ? leading_band(ranking.rules) : low_band).at(rank);
+    verdicts[row].priority = (leads ? leading_band(ranking.rules) : low_band).at(given++);
   };
 
-  std::uint32_t rank = 0;
-  for (const std::uint32_t row : order_of(ranking.result)) {
-    verdicts[row].priority = priority_at(row, rank++);
-  }
-  rank = 0;
+  const std::span<const std::uint32_t> order = order_of(ranking.result);
   for (const std::uint32_t row : ranking.unobstructed_order) {
-    if (table.obstacle(row) == Obstacle::none) {
+    if (table.obstacle(row) != Obstacle::none) {
+      give_priority(row);
+    } else if (rank < order.size()) {
+      give_priority(order[rank]);
       ++rank;
-    } else {
-      verdicts[row].priority = priority_at(row, rank) + 1;
     }
   }
+  for (; rank < order.size(); ++rank) give_priority(order[rank]);
 }
 
 void set_places(const JobTable& table, const runorder_result& result,
@@ -76,13 +81,13 @@ void set_places(const JobTable& table, const runorder_result& result,
     Line& line = lines[pool];
     RowVerdict& verdict = verdicts[row];
     verdict.place = line.length++;
-    if (verdict.reason == RUNORDER_REASON_STARTED) {
+    if (result.reasons[row] == RUNORDER_REASON_STARTED) {
       verdict.could_start_soon = true;
     } else if (line.next_in_line < most_next_in_line &&
                line.ncpus < table.image().pools[pool].ncpus) {
       verdict.could_start_soon = true;
       ++line.next_in_line;
-      if (verdict.reason != RUNORDER_REASON_NEVER_FITS) line.ncpus += table.rows()[row].ncpus;
+      if (result.reasons[row] != RUNORDER_REASON_NEVER_FITS) line.ncpus += table.rows()[row].ncpus;
     }
   }
 }
@@ -135,8 +140,7 @@ void judge_rows(const JobTable& table, const Ranking& ranking, std::vector<RowVe
   }
   set_priorities(table, ranking, verdicts);
   set_places(table, result, verdicts);
-  if (ranking.rules.strict_ordering == 1 && ranking.rules.backfill_depth == 0 &&
-      result.top_job_count == 0) {
+  if (lets_nothing_pass(ranking.rules, result)) {
     release_one_kind_at_a_time(table, ranking, verdicts);
   }
 }
@@ -164,19 +168,47 @@ void mark_first_once_clear(const JobTable& table, const runorder_result& unobstr
   }
 }
 
+// Obstacles of one sort often end together, and Slurm would then backfill a smaller job around a
+// larger one before it. So such a job is held back after all.
+void keep_smaller_jobs_behind(const JobTable& table, const runorder_result& unobstructed,
+                              std::vector<RowVerdict>& verdicts) {
+  std::map<std::pair<std::uint32_t, Obstacle>, Resources> largest;
+  for (const std::uint32_t row : order_of(unobstructed)) {
+    if (!verdicts[row].is_first_once_clear) continue;
+    const runorder_job& job = table.rows()[row];
+    Resources& before = largest[{table.pool_of(row), table.obstacle(row)}];
+    if (job.ncpus < before.ncpus || job.mem_kb < before.mem_kb || job.ngpus < before.ngpus) {
+      verdicts[row].is_first_once_clear = false;
+    } else {
+      before = {.mem_kb = job.mem_kb, .ncpus = job.ncpus, .ngpus = job.ngpus};
+    }
+  }
+}
+
+// Gives the order if no job had an obstacle, and fills in what follows for those that have one.
+std::vector<std::uint32_t> rank_unobstructed(host::Instance& instance, JobTable& table,
+                                             const runorder_rules& rules,
+                                             std::vector<RowVerdict>& verdicts) {
+  table.set_state_of_obstructed(RUNORDER_JOB_QUEUED);
+  const runorder_result result = instance.run(table.cycle(), RUNORDER_MODE_RANK);
+  table.set_state_of_obstructed(RUNORDER_JOB_BLOCKED);
+  set_places(table, result, verdicts);
+  if (rules.has_reserve == 0) mark_first_once_clear(table, result, verdicts);
+  if (lets_nothing_pass(rules, result)) keep_smaller_jobs_behind(table, result, verdicts);
+  for (std::uint32_t row = 0; row < table.waiting_rows(); ++row) {
+    if (table.obstacle(row) == Obstacle::none) verdicts[row] = {};
+  }
+  return {result.order, result.order + result.order_count};
+}
+
 }  // namespace
 
 runorder_result rank_rows(host::Instance& instance, JobTable& table, const runorder_rules& rules,
                           std::vector<RowVerdict>& verdicts) {
   verdicts.assign(table.waiting_rows(), {});
   std::vector<std::uint32_t> unobstructed_order;
-  if (has_obstacles(table)) {
-    table.set_state_of_obstructed(RUNORDER_JOB_QUEUED);
-    const runorder_result result = instance.run(table.cycle(), RUNORDER_MODE_RANK);
-    unobstructed_order.assign(result.order, result.order + result.order_count);
-    if (rules.has_reserve == 0) mark_first_once_clear(table, result, verdicts);
-    table.set_state_of_obstructed(RUNORDER_JOB_BLOCKED);
-  }
+  if (has_obstacles(table))
+    unobstructed_order = rank_unobstructed(instance, table, rules, verdicts);
   const runorder_result result = instance.run(table.cycle(), RUNORDER_MODE_RANK);
   judge_rows(table, {rules, result, unobstructed_order}, verdicts);
   return result;

@@ -42,8 +42,8 @@ class Parameters {
 };
 
 // What the rules ask of Slurm, in any period.
-struct Needs {
-  explicit Needs(std::span<const runorder_rules> periods) {
+struct Demands {
+  explicit Demands(std::span<const runorder_rules> periods) {
     for (const runorder_rules& rules : periods) {
       const bool is_strict = rules.strict_ordering == 1;
       strict |= is_strict;
@@ -67,7 +67,7 @@ struct Needs {
   bool one_line = false;
 };
 
-std::vector<Finding> check_parameters(const std::string& text, const Needs& needs) {
+std::vector<Finding> check_parameters(const std::string& text, const Demands& needs) {
   Parameters parameters(text);
   std::vector<Finding> findings;
   const std::string boundary = "bf_min_prio_reserve=" + std::to_string(high_band.bottom);
@@ -103,7 +103,7 @@ std::vector<Finding> check_parameters(const std::string& text, const Needs& need
 std::vector<Finding> check_settings(const SlurmSettings& slurm,
                                     std::span<const runorder_rules> periods) {
   constexpr std::uint32_t safe_job_age = 60;
-  const Needs needs(periods);
+  const Demands needs(periods);
   std::vector<Finding> findings = check_parameters(slurm.scheduler_parameters, needs);
   if (needs.backfill && slurm.scheduler_type != "sched/backfill") {
     findings.push_back({true, slurm.scheduler_type +

@@ -69,14 +69,23 @@ TEST_F(Accounting, LimitsAndSshareKeepWorking) {
   EXPECT_EQ(std::stod(share_field(slurm, "b", "RawUsage")), used);
 }
 
-TEST_F(Accounting, ALimitPerNodeDoesNotHoldBackAJobThatSpreadsOut) {
+TEST_F(Accounting, ALimitThatDependsOnTheNodesPickedHoldsNoJobBack) {
   Cluster slurm(
       {.rules = R"(fair_share = "p"; policies = ({ name = "p"; compute_reservation = 10; });)",
-       .nodes = {"CPUs=4", "CPUs=4"},
+       .nodes = {"CPUs=4", "CPUs=4", "CPUs=2"},
+       .partitions = {"alike Nodes=n[1-2]", "mixed Nodes=n[2-3]"},
        .accounting = true});
   administer(slurm, "modify account a set MaxTRESPerNode=cpu=2", "MaxTRESPN=cpu=2");
+  administer(slurm, "modify account b set MaxTRESPerJob=cpu=3", "MaxTRESPJ=cpu=3");
   slurm.submit("spread", "-Aa -N2 -n4 --ntasks-per-node=2");
   EXPECT_EQ(slurm.starts(1), Words{"spread"});
+
+  // A whole node is past the limit in the first partition, but need not be in the second.
+  slurm.submit("large_node", "-Ab --exclusive -palike");
+  slurm.submit("any_node", "-Ab --exclusive -pmixed");
+  EXPECT_EQ(slurm.starts(1), Words{"any_node"});
+  EXPECT_EQ(slurm.field("any_node", "NodeList"), "n3");
+  EXPECT_TRUE(has(slurm.field("large_node", "system_comment"), "accounting_limit"));
 }
 
 TEST_F(Accounting, AnImportedTreeQosAndLimitsDecideTheOrder) {

@@ -77,6 +77,9 @@ TEST_F(Commands, ExplainTheLiveQueue) {
       list_in(slurm.run(split("runorder order --json --config new.conf -"), snapshot), "started"),
       slurm.id("behind"))
       << snapshot;
+
+  slurm.run({"scontrol", "update", "job=" + slurm.id("behind"), "priority=1"});
+  EXPECT_TRUE(has(slurm.run({"runorder", "why", slurm.id("behind")}), "to 1, which puts it last"));
 }
 
 }  // namespace

@@ -58,6 +58,18 @@ TEST_F(Order, ArraysShareByWeight) {
   EXPECT_LT(split(slurm.run(split("scontrol -o show job")), '\n').size(), 30U);
 }
 
+TEST_F(Order, JobsAndArraysThatWaitForTheSameJobTakeTurns) {
+  Cluster slurm({.rules = "round_robin = true;", .nodes = {"CPUs=6"}});
+  slurm.occupy("gate", "-c6");
+  const std::string after = " -dafterany:" + slurm.id("gate");
+  slurm.submit("a", "-pQ1 -a1-20" + after);
+  slurm.submit("b", "-pQ2 -a1-20" + after);
+  for (const char* job : {"C1", "C2", "C3"}) slurm.submit(job, "-pQ3" + after);
+  slurm.settle();
+  slurm.cancel("gate");
+  EXPECT_EQ(slurm.starts(6), split("a_1 b_1 C1 a_2 b_2 C2"));
+}
+
 TEST_F(Order, HoldsDependenciesNiceAndSetPriorities) {
   Cluster slurm({.rules = "strict_ordering = false;", .nodes = {"CPUs=6"}});
   slurm.occupy("gate", "-c6");
@@ -167,6 +179,33 @@ TEST_F(Strict, AJobWhoseDependencyEndsKeepsItsPlace) {
   EXPECT_EQ(slurm.starts(1), Words{"dependent"});
 }
 
+TEST_F(Strict, ChangesFarBackInALongQueueAreSeen) {
+  Cluster slurm({.rules = "strict_ordering = true;", .settings = {{"Licenses", "tool:1"}}});
+  slurm.occupy("gate", "-c3");
+  slurm.occupy("licensed", "-Ltool");
+  slurm.submit("many", "-c4 -a1-520");
+  // That gives each task a record of its own.
+  slurm.run({"scontrol", "update", "job=" + slurm.id("many") + "_[1-519]", "comment=split"});
+  slurm.submit("dependent", "-dafterany:" + slurm.id("licensed"));
+  slurm.submit("unlicensed", "-Ltool");
+  slurm.submit("held");
+  slurm.submit("hurried", "-c3");
+  slurm.settle();
+  EXPECT_TRUE(has(slurm.field("dependent", "system_comment"), "dependency"));
+  EXPECT_TRUE(has(slurm.field("unlicensed", "system_comment"), "licence"));
+
+  slurm.run({"scontrol", "hold", slurm.id("held")});
+  slurm.cancel("licensed");
+  EXPECT_EQ(slurm.starts(0), Words{});
+  EXPECT_TRUE(has(slurm.field("dependent", "system_comment"), "strict_order"));
+  EXPECT_TRUE(has(slurm.field("unlicensed", "system_comment"), "strict_order"));
+  EXPECT_FALSE(has(slurm.field("held", "system_comment"), "runorder"));
+
+  slurm.run({"scontrol", "update", "job=" + slurm.id("hurried"), "NumCPUs=1", "CPUsPerTask=1",
+             "MinCPUsNode=1", "Nice=-10"});
+  EXPECT_EQ(slurm.starts(1), Words{"hurried"});
+}
+
 TEST_F(Strict, BackfillStartsOnlyWhatDelaysNoTopJob) {
   Cluster slurm({.rules = "strict_ordering = true; backfill_depth = 1;"});
   slurm.occupy("busy", "-c2");
@@ -208,6 +247,21 @@ TEST_F(Reserve, KeepsCpusFreeFromTheMomentOfSubmission) {
   // With two shares active, a quarter stays free.
   slurm.submit("b", "-Ab");
   EXPECT_EQ(slurm.starts(2), split("b a_5"));
+}
+
+TEST_F(Reserve, IsNeitherInReservedNodesNorTakenByARangeOfNodes) {
+  Cluster slurm(
+      {.rules = by_account("compute_reservation = 50;"), .nodes = {"CPUs=2", "CPUs=2", "CPUs=4"}});
+  slurm.run(split("scontrol create reservation start=now duration=60 user=daemon nodes=n3"));
+  slurm.submit("range", "-N1-2");
+  EXPECT_EQ(slurm.starts(1), Words{"range"});
+  slurm.submit("more");
+  EXPECT_EQ(slurm.starts(0), Words{});
+
+  slurm.run({"scancel", slurm.id("more")});
+  slurm.cancel("range");
+  slurm.submit("greedy", "-N1-2 -c2");
+  EXPECT_EQ(slurm.starts(0), Words{});
 }
 
 TEST_F(Order, AQueueThatIsClosedInThisPeriodStartsNothing) {

@@ -1,11 +1,14 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <set>
 
 #include "hooks/slurm/model/hold_note.h"
 #include "hooks/slurm/model/pacer.h"
 #include "hooks/slurm/model/pools.h"
+#include "hooks/slurm/model/roster.h"
 #include "hooks/slurm/model/settings_check.h"
+#include "hooks/slurm/model/whole_nodes.h"
 
 namespace runorder::slurm {
 namespace {
@@ -43,6 +46,36 @@ TEST(PoolsTest, PartitionsJoinThroughAThirdUnlessItIsStopped) {
   using Pools = std::vector<std::uint32_t>;
   EXPECT_EQ(group_into_pools({false, false, false, false}, share), (Pools{0, 0, 0, 1}));
   EXPECT_EQ(group_into_pools({false, false, true, true}, share), (Pools{0, 1, 0, 2}));
+}
+
+TEST(RosterTest, FindsNewJobsByIdAlsoAfterTheIdsHaveWrapped) {
+  using Ids = std::vector<std::uint32_t>;
+  std::set<std::uint32_t> jobs;
+  Roster roster;
+  const auto after_adding = [&](const Ids& added) {
+    jobs.insert(added.begin(), added.end());
+    const auto find = [&](std::uint32_t id) { return jobs.contains(id) ? &jobs : nullptr; };
+    roster.add_newcomers(find);
+    for (Roster::Entry& entry : roster.entries()) entry.address = find(entry.id);
+    roster.drop_gone();
+    Ids ids;
+    for (const Roster::Entry& entry : roster.entries()) ids.push_back(entry.id);
+    return ids;
+  };
+  EXPECT_EQ(after_adding({1, 5, 900, 1800}), (Ids{1, 5, 900, 1800}));
+  jobs.erase(1);
+  EXPECT_EQ(after_adding({1801}), (Ids{5, 900, 1800, 1801}));
+  EXPECT_EQ(after_adding({2}), (Ids{5, 900, 1800, 1801}));
+  roster.replace({{900}, {5}, {1800}, {1801}, {2}});
+  EXPECT_EQ(after_adding({3, 6}), (Ids{2, 3, 5, 6, 900, 1800, 1801}));
+}
+
+TEST(WholeNodesTest, AJobGetsAllCpusOfAsManyNodesAsItNeeds) {
+  EXPECT_EQ(cpus_in_whole_nodes(1, 2, 6, 100), 12);
+  EXPECT_EQ(cpus_in_whole_nodes(8, 1, 6, 100), 12);
+  EXPECT_EQ(cpus_in_whole_nodes(1, 2, 6, 8), 8);
+  EXPECT_EQ(cpus_in_whole_nodes(9, 2, 6, 8), 9);
+  EXPECT_EQ(cpus_in_whole_nodes(3, 1, 0, 0), 3);
 }
 
 TEST(PacerTest, PassesTakeUnderTwoPercentAndBackOffWhileTheyChangeNothing) {

@@ -9,7 +9,6 @@
 
 #include "hooks/common/instance.h"
 #include "hooks/slurm/model/bands.h"
-#include "hooks/slurm/model/run_tracker.h"
 #include "tests/support/library.h"
 
 namespace runorder::slurm {
@@ -66,15 +65,7 @@ class PlanTest : public testing::Test {
     return found;
   }
 
-  // As Slurm would show the jobs once the plan is carried out.
-  void carry_out() {
-    for (const JobUpdate& update : plan().updates) {
-      WaitingJob& job = image_.waiting[update.job_id - 1];
-      image_.requests[job.first_request].priority = plan_.priorities_of(update)[0];
-      job.hold_why = hash_of_hold(update.hold);
-      job.hold_lapses = update.hold.empty() ? 0 : plan_.holds_lapse;
-    }
-  }
+  void carry_out() { apply_to_image(plan(), image_); }
 
   using Holds = std::map<std::uint32_t, std::string_view>;
   std::optional<host::Instance> instance_;
@@ -114,10 +105,35 @@ TEST_F(PlanTest, AnObstructedJobKeepsItsPlaceInLine) {
   EXPECT_GT(priority(1), priority(2));
 }
 
-TEST_F(PlanTest, AJobThatLacksNodesIsHeldBackUnderAnyRules) {
+TEST_F(PlanTest, ObstructedJobsFollowTheRulesAmongThemselves) {
+  use("round_robin = true;");
+  for (const std::uint32_t queue : {0, 0, 1}) wait(1, queue, Obstacle::dependency);
+  plan();
+  EXPECT_GT(priority(0), priority(2));
+  EXPECT_GT(priority(2), priority(1));
+}
+
+TEST_F(PlanTest, UnderAStrictOrderASmallerJobIsHeldBackBehindOneWithTheSameObstacle) {
+  use("strict_ordering = true;");
+  for (const std::int32_t ncpus : {2, 2, 1, 3}) wait(ncpus, 0, Obstacle::dependency);
+  wait(1, 0, Obstacle::licence);
+  EXPECT_EQ(holds(), (Holds{{3, "dependency"}}));
+}
+
+TEST_F(PlanTest, ManyArraysDoNotSwellTheTable) {
+  use("");
+  image_.pools[0].ncpus = 5000;
+  for (int array = 0; array < 1000; ++array) wait(1, 0, Obstacle::dependency).task_count = 1000;
+  table_.build(image_, {}, [](const Owner&) { return std::pair(0U, 0U); });
+  EXPECT_EQ(table_.rows().size(), 100'000U);
+}
+
+TEST_F(PlanTest, AJobThatLacksNodesIsHeldBackUnderAnyRulesIfItCouldBlockOthers) {
   use("");
   wait(1, 0, Obstacle::nodes_down);
   EXPECT_EQ(holds(), (Holds{{1, "nodes_down"}}));
+  image_.pools[0].ncpus = 0;
+  EXPECT_EQ(holds(), Holds{});
 }
 
 TEST_F(PlanTest, AStrictOrderLetsGoOfOneKindOfJobAtATime) {
@@ -143,8 +159,11 @@ TEST_F(PlanTest, APromotedJobHeadsAStrictOrderAndADemotedOneNever) {
   wait(4).priority_is_set = true;
   wait(1, 1);
   EXPECT_EQ(holds(), (Holds{{1, "priority_set_low"}}));
-  image_.requests[0].priority = 4'000'000'000;
-  EXPECT_EQ(holds(), (Holds{{2, "strict_order"}}));
+  // As an administrator would who has looked up the first job's priority.
+  for (const std::uint32_t priority : {4'000'000'000U, high_band.at(0) + 1}) {
+    image_.requests[0].priority = priority;
+    EXPECT_EQ(holds(), (Holds{{2, "strict_order"}})) << priority;
+  }
 }
 
 TEST_F(PlanTest, ASettledQueueNeedsOnlyItsHoldsRenewed) {
@@ -159,6 +178,45 @@ TEST_F(PlanTest, ASettledQueueNeedsOnlyItsHoldsRenewed) {
   image_.now = plan_time + 10;
   EXPECT_EQ(holds(), (Holds{{2, "strict_order"}}));
   EXPECT_FALSE(plan_.reorders_or_holds);
+}
+
+TEST_F(PlanTest, HoldsFarBackAreRenewedFewAtATimeButNeverLapse) {
+  use("strict_ordering = true;");
+  occupy(4);
+  for (int job = 0; job < 2500; ++job) wait(1);
+  carry_out();
+  for (int pass = 0; pass < 30; ++pass) {
+    image_.now = plan_.next_pass;
+    for (const WaitingJob& job : std::span(image_.waiting).subspan(1)) {
+      ASSERT_GT(job.hold_lapses, image_.now) << job.id;
+    }
+    carry_out();
+    EXPECT_LT(plan_.updates.size(), 1500U);
+  }
+  EXPECT_GT(image_.now, plan_time + 220);
+
+  // One that comes to the front must not sit out a long hold after a crash.
+  WaitingJob& patient = *std::ranges::max_element(image_.waiting, {}, &WaitingJob::hold_lapses);
+  image_.waiting[0].nice = -2;
+  patient.nice = -1;
+  carry_out();
+  EXPECT_EQ(patient.hold_lapses, image_.now + 20);
+}
+
+TEST_F(PlanTest, EachPoolHasItsOwnFrontWhichTakesInAllThatCanStart) {
+  use("strict_ordering = true;");
+  image_.pools.push_back({700, RUNORDER_UNLIMITED, RUNORDER_UNLIMITED});
+  image_.queues[1].pool = 1;
+  for (std::uint32_t job = 0; job < 2000; ++job) wait(1, job / 1000);
+  const Front& front = plan().front;
+  EXPECT_FALSE(front.is_past_the_head(0, priority(63)));
+  EXPECT_TRUE(front.is_past_the_head(0, priority(64)));
+  EXPECT_FALSE(front.is_far_back(0, priority(499)));
+  EXPECT_TRUE(front.is_far_back(0, priority(500)));
+  EXPECT_FALSE(front.is_past_the_head(1, priority(1000)));
+  EXPECT_FALSE(front.is_far_back(1, priority(1699)));
+  EXPECT_TRUE(front.is_far_back(1, priority(1999)));
+  EXPECT_FALSE(front.is_far_back(0, unranked_priority({.strict_ordering = 1})));
 }
 
 TEST_F(PlanTest, AnOwnBeginTimeIsLeftAloneUntilItIsNear) {
@@ -191,37 +249,6 @@ TEST_F(PlanTest, TheRestOfASplitArrayKeepsItsPlaceWithinTheSecond) {
   wait(1).array_id = (1U << 20) - 1;
   plan();
   EXPECT_GT(priority(1), priority(0));
-}
-
-TEST(RunTrackerTest, ARunThatSlurmForgetsIsEndedAndPassedUntilItIsCharged) {
-  RunTracker tracker;
-  const auto runs_at = [&](std::int64_t now, std::vector<slurm::Run> runs) {
-    QueueImage image{.now = now, .queues = {{}}, .runs = std::move(runs)};
-    tracker.add_forgotten_runs(image);
-    std::vector<std::pair<std::int64_t, std::int64_t>> spans;
-    for (const slurm::Run& run : image.runs) spans.emplace_back(run.start_time, run.end_time);
-    return spans;
-  };
-  using Spans = std::vector<std::pair<std::int64_t, std::int64_t>>;
-  EXPECT_EQ(runs_at(100, {{.id = 7, .start_time = 90}}), (Spans{{90, 0}}));
-  EXPECT_EQ(runs_at(105, {{.id = 7, .start_time = 104}}), (Spans{{104, 0}, {90, 104}}));
-  EXPECT_EQ(runs_at(110, {}), (Spans{{90, 104}, {104, 110}}));
-  EXPECT_EQ(runs_at(120, {}), (Spans{{104, 110}}));
-  EXPECT_EQ(runs_at(130, {}), Spans{});
-}
-
-TEST(RunTrackerTest, ARunBetweenTwoImagesCountsOnce) {
-  RunTracker tracker;
-  const auto runs_at = [&](std::int64_t now, std::uint16_t restarts) {
-    QueueImage image{.now = now, .queues = {{}}, .requests = {{}}};
-    image.waiting.push_back(
-        {.id = 7, .request_count = 1, .submit_time = 100, .restart_count = restarts});
-    tracker.add_forgotten_runs(image);
-    return image.runs.size();
-  };
-  EXPECT_EQ(runs_at(100, 0), 0U);
-  EXPECT_EQ(runs_at(100, 1), 1U);
-  EXPECT_EQ(runs_at(100, 1), 1U);
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
-#include "hooks/slurm/daemon/partitions.h"
+#include "hooks/slurm/daemon/reading/partitions.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "hooks/slurm/daemon/slurm_tools.h"
 #include "hooks/slurm/model/pools.h"
+#include "hooks/slurm/model/whole_nodes.h"
 
 namespace runorder::slurm {
 namespace {
@@ -41,19 +41,33 @@ int position_of_gpus() {
   return assoc_mgr_find_tres_pos(&gpu, false);
 }
 
+// Idle nodes that are set aside for others must not pass for the compute reservation.
+void clear_reserved_nodes(bitstr_t* nodes, std::int64_t now) {
+  for_each<slurmctld_resv_t>(resv_list, [&](const slurmctld_resv_t& reservation) {
+    const bool takes_nodes =
+        reservation.node_bitmap != nullptr && reservation.core_bitmap == nullptr;
+    if (takes_nodes && reservation.start_time <= now && now < reservation.end_time &&
+        (reservation.flags & RESERVE_FLAG_MAGNETIC) == 0) {
+      bit_and_not(nodes, reservation.node_bitmap);
+    }
+  });
+}
+
 }  // namespace
 
-Partitions::Partitions(host::Instance& instance, QueueImage& image)
+Partitions::Partitions(host::Instance& instance, const runorder_rules& rules, QueueImage& image)
     : image_(image),
+      keeps_a_reserve_(rules.has_reserve != 0),
+      capacity_(bit_copy(avail_node_bitmap)),
       gpu_position_(position_of_gpus()),
       allocates_whole_nodes_(view_of(slurm_conf.select_type) == "select/linear") {
+  if (keeps_a_reserve_) clear_reserved_nodes(capacity_.get(), image.now);
   std::vector<bool> stopped;
   for_each<part_record_t>(part_list, [&](const part_record_t& record) {
     const auto queue = static_cast<std::uint32_t>(partitions_.size());
     const bool has_nodes = record.node_bitmap != nullptr;
     const int usable = has_nodes ? bit_overlap(record.node_bitmap, avail_node_bitmap) : 0;
     partitions_.push_back({&record, queue, static_cast<std::uint32_t>(usable)});
-    queues_.emplace(&record, queue);
     stopped.push_back((record.state_up & PARTITION_SCHED) == 0);
   });
   const auto both_have_nodes = [&](std::size_t one, std::size_t other) {
@@ -68,9 +82,10 @@ Partitions::Partitions(host::Instance& instance, QueueImage& image)
 
   image.queues.clear();
   image.node_sets.clear();
-  for (const auto& [record, queue, usable_nodes] : partitions_) {
+  for (auto& [record, queue, usable_nodes, pool] : partitions_) {
+    pool = pools[queue];
     image.queues.push_back({.name = instance.register_name(record->name),
-                            .pool = pools[queue],
+                            .pool = pool,
                             .priority = record->priority_tier,
                             .backfill_depth = RUNORDER_UNSET,
                             .flags = stopped[queue] ? std::uint32_t{RUNORDER_QUEUE_STOPPED} : 0});
@@ -81,21 +96,21 @@ Partitions::Partitions(host::Instance& instance, QueueImage& image)
     }
     image.node_sets.push_back(twin);
   }
-  add_pools(pools);
+  add_pools(pools.empty() ? 1 : std::ranges::max(pools) + 1);
 }
 
-void Partitions::add_pools(const std::vector<std::uint32_t>& pool_of_queue) {
+void Partitions::add_pools(std::size_t count) {
   const bool limits_memory = (slurm_conf.select_type_param & selects_memory) != 0;
-  image_.pools.assign(pool_of_queue.empty() ? 1 : std::ranges::max(pool_of_queue) + 1,
-                      {.ncpus = 0,
-                       .mem_kb = limits_memory ? 0 : RUNORDER_UNLIMITED,
-                       .ngpus = gpu_position_ >= 0 ? 0 : RUNORDER_UNLIMITED});
+  image_.pools.assign(count, {.ncpus = 0,
+                              .mem_kb = limits_memory ? 0 : RUNORDER_UNLIMITED,
+                              .ngpus = gpu_position_ >= 0 ? 0 : RUNORDER_UNLIMITED});
   std::vector<bool> counted(node_record_count);
-  for (const auto& [record, queue, usable_nodes] : partitions_) {
-    runorder_pool& pool = image_.pools[pool_of_queue[queue]];
+  for (const auto& [record, queue, usable_nodes, pool_index] : partitions_) {
+    runorder_pool& pool = image_.pools[pool_index];
     if (pool.name == 0) pool.name = image_.queues[queue].name;
     if (record->node_bitmap == nullptr || image_.queues[queue].flags != 0) continue;
-    all_nodes_usable_ = all_nodes_usable_ && usable_nodes == record->total_nodes;
+    all_nodes_usable_ =
+        all_nodes_usable_ && bit_super_set(record->node_bitmap, capacity_.get()) != 0;
     const std::uint32_t twin = image_.node_sets[queue];
     if (twin != queue && image_.queues[twin].flags == 0) continue;
 
@@ -103,7 +118,7 @@ void Partitions::add_pools(const std::vector<std::uint32_t>& pool_of_queue) {
     for (bitoff_t index = std::max<bitoff_t>(0, bit_ffs(record->node_bitmap)); index <= last;
          ++index) {
       if (counted[index] || bit_test(record->node_bitmap, index) == 0 ||
-          bit_test(avail_node_bitmap, index) == 0) {
+          bit_test(capacity_.get(), index) == 0) {
         continue;
       }
       counted[index] = true;
@@ -119,9 +134,11 @@ void Partitions::add_pools(const std::vector<std::uint32_t>& pool_of_queue) {
   }
 }
 
-const Partitions::Partition* Partitions::find(const part_record_t* record) const {
-  const auto found = queues_.find(record);
-  return found == queues_.end() ? nullptr : &partitions_[found->second];
+const Partitions::Partition* Partitions::find(const part_record_t* record) {
+  return by_record_.answer(reinterpret_cast<std::uintptr_t>(record), [&]() -> const Partition* {
+    const auto found = std::ranges::find(partitions_, record, &Partition::record);
+    return found == partitions_.end() ? nullptr : &*found;
+  });
 }
 
 Resources Partitions::from_counts(const std::uint64_t* counts, const Partition& partition) const {
@@ -133,43 +150,52 @@ Resources Partitions::from_counts(const std::uint64_t* counts, const Partition& 
   };
 }
 
-Resources Partitions::requested(const job_record_t& job, const Partition& partition) {
+// Slurm hands out whole nodes or whole cores, and so often more than the job asks for.
+std::uint64_t Partitions::cpus_for(const job_record_t& job, const Partition& partition) const {
   const JobDetails& details = *job.details;
   const part_record_t& record = *partition.record;
-
-  // Slurm hands out whole nodes or whole cores, and so often more than the job asks for.
-  std::uint64_t cpus = std::max<std::uint64_t>(job.tres_req_cnt[TRES_ARRAY_CPU], details.min_cpus);
+  std::int64_t cpus =
+      std::max<std::int64_t>(amount(job.tres_req_cnt[TRES_ARRAY_CPU]), details.min_cpus);
+  const std::int64_t all =
+      std::min<std::int64_t>(image_.pools[partition.pool].ncpus, record.total_cpus);
+  // Of a range of nodes, a job needs the fewest to start, but would take the most from the reserve.
+  const std::int64_t nodes = keeps_a_reserve_ ? most_nodes_of(job) : details.min_nodes;
   if (allocates_whole_nodes_ || record.max_share == 0 ||
       (details.whole_node & WHOLE_NODE_REQUIRED) != 0) {
-    const std::uint64_t whole = std::uint64_t{details.min_nodes} * record.max_cpu_cnt;
-    const auto all =
-        static_cast<std::uint64_t>(image_.pools[image_.queues[partition.queue].pool].ncpus);
-    cpus = std::max(cpus, std::min({whole, all, std::uint64_t{record.total_cpus}}));
-  } else if (((slurm_conf.select_type_param | record.cr_type) & selects_cores) != 0 &&
-             record.max_core_cnt > 0) {
-    const std::uint64_t threads = std::max(1U, record.max_cpu_cnt / record.max_core_cnt);
+    return cpus_in_whole_nodes(cpus, nodes, record.max_cpu_cnt, all);
+  }
+  if (nodes > details.min_nodes &&
+      (details.ntasks_per_node != 0 || (job.bit_flags & JOB_NTASKS_SET) == 0)) {
+    const std::int64_t per_node = cpus / std::max(1U, details.min_nodes);
+    cpus = std::max(cpus, per_node * std::min<std::int64_t>(nodes, record.total_nodes));
+  }
+  if (((slurm_conf.select_type_param | record.cr_type) & selects_cores) != 0 &&
+      record.max_core_cnt > 0) {
+    const std::int64_t threads = std::max(1U, record.max_cpu_cnt / record.max_core_cnt);
     cpus = (cpus + threads - 1) / threads * threads;
   }
+  return cpus;
+}
 
+Resources Partitions::requested(const job_record_t& job, const Partition& partition) {
+  const std::uint64_t cpus = cpus_for(job, partition);
   Resources resources = from_counts(job.tres_req_cnt, partition);
-  resources.ncpus = static_cast<std::int32_t>(amount(cpus));
-  resources.walltime_seconds = walltime_of(job, record);
-  resources.billing = billing_of(job.tres_req_cnt, cpus, record) * usage_factor_of(job);
+  resources.ncpus = static_cast<std::int32_t>(cpus);
+  resources.walltime_seconds = walltime_of(job, *partition.record);
+  resources.billing = billing_of(job.tres_req_cnt, cpus, partition) * usage_factor_of(job);
   return resources;
 }
 
 double Partitions::billing_of(const std::uint64_t* counts, std::uint64_t cpus,
-                              const part_record_t& partition) {
-  if (partition.billing_weights == nullptr) return static_cast<double>(cpus);
-  counts_.assign(counts, counts + slurmctld_tres_cnt);
-  counts_[TRES_ARRAY_CPU] = cpus;
-  if (&partition != billed_partition_ || counts_ != billed_counts_) {
-    billed_partition_ = &partition;
-    billed_counts_ = counts_;
-    billing_ = assoc_mgr_tres_weighted(billed_counts_.data(), partition.billing_weights,
-                                       slurm_conf.priority_flags, false);
-  }
-  return billing_;
+                              const Partition& partition) {
+  double* weights = partition.record->billing_weights;
+  if (weights == nullptr) return static_cast<double>(cpus);
+  const std::span asked(counts, slurmctld_tres_cnt);
+  return billings_.answer(kind_of({partition.queue, cpus}, asked), [&] {
+    std::vector<std::uint64_t> given(asked.begin(), asked.end());
+    given[TRES_ARRAY_CPU] = cpus;
+    return assoc_mgr_tres_weighted(given.data(), weights, slurm_conf.priority_flags, false);
+  });
 }
 
 Resources Partitions::allocated(const job_record_t& job, const Partition& partition) const {
@@ -183,7 +209,7 @@ Resources Partitions::allocated(const job_record_t& job, const Partition& partit
 void Partitions::allow_for_unusable_nodes(const job_record_t& job, const Resources& held) {
   if (all_nodes_usable_ || job.node_bitmap == nullptr) return;
   const int nodes = bit_set_count(job.node_bitmap);
-  const int unusable = nodes - bit_overlap(job.node_bitmap, avail_node_bitmap);
+  const int unusable = nodes - bit_overlap(job.node_bitmap, capacity_.get());
   if (unusable == 0) return;
   runorder_pool& pool = image_.pools[image_.queues[held.queue].pool];
   const auto add = [&](std::int64_t& capacity, std::int64_t used) {
