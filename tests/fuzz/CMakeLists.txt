@@ -1,6 +1,6 @@
-add_library(fuzz_targets STATIC abi_target.cpp targets.cpp)
+add_library(fuzz_targets STATIC abi_target.cpp host_text.cpp target_support.cpp targets.cpp)
 target_link_libraries(fuzz_targets PUBLIC runorder_header runorder_test_support
-                      PRIVATE runorder_harness runorder_core)
+                      PRIVATE runorder_harness runorder_core runorder_pbs runorder_slurm_model)
 
 # The library is linked in, not loaded, so that libFuzzer sees its coverage.
 runorder_add_test(fuzz_test SOURCES seeded_test.cpp LIBRARIES fuzz_targets runorder_plugin)

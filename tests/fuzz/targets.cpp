@@ -1,8 +1,5 @@
 #include "tests/fuzz/targets.h"
 
-#include <runorder.h>
-
-#include <algorithm>
 #include <array>
 #include <stdexcept>
 #include <string>
@@ -16,44 +13,10 @@
 #include "hooks/harness/simulate/trace/read_trace.h"
 #include "hooks/harness/snapshot/snapshot.h"
 #include "hooks/harness/usage/usage_file.h"
-#include "tests/support/files.h"
+#include "tests/fuzz/target_support.h"
 
 namespace runorder::fuzz {
 namespace {
-
-// Readers refuse bad input with std::runtime_error. Anything else is a slip of theirs.
-template <typename Read>
-void allowing_refusal(Read read) {
-  try {
-    read();
-  } catch (const std::runtime_error& error) {
-    require(*error.what() != '\0', "a refusal has a message");
-  }
-}
-
-// For the readers that take a path.
-std::string as_file(std::string_view name, std::string_view bytes) {
-  static const test_support::TempFolder folder;
-  return folder.write(name, bytes);
-}
-
-void open_config(const std::string& text) {
-  // Paths in the text that are not absolute lead into our own folder, and nothing is written.
-  static const std::string path = as_file("config/site.conf", "");
-  static const std::string holidays = as_file("config/holidays", "YEAR 2027\nweekday 0600 1730\n");
-  const runorder_api& api = *runorder_get_api(RUNORDER_ABI_MAJOR);
-  const runorder_options options{.size = sizeof options,
-                                 .flags = RUNORDER_OPEN_READ_ONLY | RUNORDER_OPEN_NO_STATE,
-                                 .config_path = path.c_str(),
-                                 .config_text = text.c_str()};
-  runorder_instance* instance = nullptr;
-  const runorder_status status = api.open(&options, &instance, nullptr, 0);
-  require(status == RUNORDER_OK || status == RUNORDER_BAD_CONFIG, "a text is valid or refused");
-  runorder_rules rules{.size = sizeof rules};
-  require(instance == nullptr || api.get_rules(instance, 1'799'056'800, &rules) == RUNORDER_OK,
-          "a valid configuration has rules");
-  api.close(instance);
-}
 
 void config(std::string_view bytes) { open_config(std::string(bytes)); }
 
@@ -89,12 +52,10 @@ void aws(std::string_view bytes) {
   allowing_refusal([&] { open_config(harness::import_aws(as_file("aws.json", bytes)).config); });
 }
 
-// The output of qstat -f, qstat -Qf and pbsnodes, with form feeds between them.
+// The output of qstat -f, qstat -Qf and pbsnodes.
 void pbs_json(std::string_view bytes) {
   const auto next_file = [&bytes](std::string_view name) {
-    const std::string_view text = bytes.substr(0, bytes.find('\f'));
-    bytes.remove_prefix(std::min(text.size() + 1, bytes.size()));
-    return as_file(name, text);
+    return as_file(name, take_part(bytes));
   };
   allowing_refusal([&] {
     std::vector<std::string> notes;
@@ -126,8 +87,10 @@ constexpr std::array targets{
     Target{"formula", formula},
     Target{"holidays", holidays},
     Target{"pbs_json", pbs_json},
+    Target{"pbs_text", read_pbs_text},
     Target{"resource_group", [](std::string_view in) { import_pbs_file("resource_group", in); }},
     Target{"sched_config", [](std::string_view in) { import_pbs_file("sched_config", in); }},
+    Target{"slurm_text", read_slurm_text},
     Target{"snapshot", snapshot},
     Target{"trace", trace},
     Target{"usage", usage},

@@ -17,6 +17,10 @@ std::span<const Target> all_targets();
 // Reads the bytes as a series of calls.
 void call_abi(std::string_view bytes);
 
+// The first part of the bytes names the kind of text.
+void read_slurm_text(std::string_view bytes);
+void read_pbs_text(std::string_view bytes);
+
 // Throws std::logic_error unless it holds.
 void require(bool holds, const char* promise);
 
