@@ -37,6 +37,22 @@ bool closes_queues(const Config& config) {
 
 }  // namespace
 
+std::vector<bool> policies_in_use(const Config& config) {
+  std::vector<bool> in_use(config.policies.size());
+  const auto use = [&](PolicyIndex policy) {
+    if (policy != no_policy) {
+      in_use[policy] = true;
+    }
+  };
+  for (const Period period : both_periods) {
+    use(config.rules[period].fair_share);
+    for (const QueueConfig& queue : config.queues) {
+      use(queue.fair_share[period].value_or(no_policy));
+    }
+  }
+  return in_use;
+}
+
 bool uses_fair_share(const Config& config, Period period) {
   return any_policy_in_use(config, period, [](const PolicyConfig&) { return true; });
 }

@@ -2,28 +2,10 @@
 
 #include <algorithm>
 
+#include "core/config/rule_effects.h"
 #include "core/shares/tree_policy.h"
 
 namespace runorder {
-namespace {
-
-std::vector<bool> policies_in_use(const Config& config) {
-  std::vector<bool> in_use(config.policies.size());
-  const auto use = [&](PolicyIndex policy) {
-    if (policy != no_policy) {
-      in_use[policy] = true;
-    }
-  };
-  for (const Period period : both_periods) {
-    use(config.rules[period].fair_share);
-    for (const QueueConfig& queue : config.queues) {
-      use(queue.fair_share[period].value_or(no_policy));
-    }
-  }
-  return in_use;
-}
-
-}  // namespace
 
 Site::Site(Config site_config, Names& site_names)
     : config(std::move(site_config)), names(site_names) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/config/rule_effects.h"
 #include "core/text/quote.h"
 
 namespace runorder::config {
@@ -102,15 +103,6 @@ void note_queues(Reading& reading) {
   }
 }
 
-bool is_used(PolicyIndex policy, const Config& config) {
-  return std::ranges::any_of(both_periods, [&](Period period) {
-    return config.rules[period].fair_share == policy ||
-           std::ranges::any_of(config.queues, [&](const QueueConfig& queue) {
-             return queue.fair_share[period] == policy;
-           });
-  });
-}
-
 void note_percentages(Reading& reading, const Value& group, const std::vector<FlatShare>& shares) {
   double sum = 0;
   for (const FlatShare& share : shares) {
@@ -131,6 +123,7 @@ void note_percentages(Reading& reading, const Value& group, const std::vector<Fl
 
 void note_policies(Reading& reading) {
   const Config& config = reading.loaded.config;
+  const std::vector<bool> in_use = policies_in_use(config);
   bool next_tree_is_read =
       reads_share_tree(config.rules.prime) || reads_share_tree(config.rules.non_prime);
   for (PolicyIndex index = 0; index < config.policies.size(); ++index) {
@@ -138,7 +131,7 @@ void note_policies(Reading& reading) {
     const Value group = reading.root.at("policies").entry(index);
     const auto* tree = std::get_if<TreePolicyConfig>(&policy.kind);
     const bool is_read = tree != nullptr && std::exchange(next_tree_is_read, false);
-    const bool orders_jobs = is_used(index, config);
+    const bool orders_jobs = in_use[index];
     if (!orders_jobs && !is_read) {
       note(reading, group,
            "policy " + quote(policy.name) + " has no effect, since no fair_share names it");

@@ -5,6 +5,7 @@
 #include <ctime>
 #include <ostream>
 
+#include "core/text/percent.h"
 #include "hooks/harness/frame/input.h"
 #include "hooks/harness/frame/library_options.h"
 #include "hooks/harness/ordering/commands.h"

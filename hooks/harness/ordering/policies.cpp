@@ -92,11 +92,4 @@ std::string show_number(double number) {
   return is_plainer_whole ? fmt::format("{:.0f}", number) : fmt::format("{:.7g}", number);
 }
 
-std::string show_percent(double fraction) {
-  const double percent = 100 * fraction;
-  if (percent > 0 && percent < 0.0001) return "<0.0001%";  // or it would have an exponent
-  return percent > 0 && percent < 0.1 ? fmt::format("{:.2g}%", percent)
-                                      : fmt::format("{:.1f}%", percent);
-}
-
 }  // namespace runorder::harness

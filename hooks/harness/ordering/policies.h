@@ -39,6 +39,5 @@ void write_settings(const ListedPolicy& policy, JsonWriter& json);
 std::string label_of(const ListedPolicy& policy, const ListedShare& share);
 const char* weight_heading(const ListedPolicy& policy);
 std::string show_number(double number);
-std::string show_percent(double fraction);
 
 }  // namespace runorder::harness

@@ -1,6 +1,7 @@
 #include <ctime>
 #include <ostream>
 
+#include "core/text/percent.h"
 #include "hooks/harness/frame/library_options.h"
 #include "hooks/harness/ordering/commands.h"
 #include "hooks/harness/ordering/cycle_report.h"
