@@ -62,6 +62,23 @@ ShareDirectory::ShareDirectory(ShareBy share_by, Names& names, Listing& listing)
       default_name_(names.intern("default")) {}
 
 ShareId ShareDirectory::look_up(const Job& job, Name field_value) {
+  const std::uint64_t key =
+      pair_of(field_value, job.user) * 2 + ((job.flags & distrusted_flags_) != 0 ? 1 : 0);
+  const std::uint32_t place = answer_for_.find(key);
+  if (place != IndexMap::absent && answers_[place].group == job.group) {
+    return answers_[place].share;
+  }
+  const Answer answer{job.group, work_out(job, field_value)};
+  if (place != IndexMap::absent) {
+    answers_[place] = answer;
+  } else if (!is_open_share(job, field_value)) {
+    answers_.push_back(answer);
+    answer_for_.insert(key, static_cast<std::uint32_t>(answers_.size() - 1));
+  }
+  return answer.share;
+}
+
+ShareId ShareDirectory::work_out(const Job& job, Name field_value) {
   const bool composed = share_by_ == ShareBy::group_user ||
                         (share_by_ == ShareBy::account_or_group_user && field_value == no_name);
   Name name = composed ? joined_name(job.group, job.user) : field_value;

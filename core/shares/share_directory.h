@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/config/policy_config.h"
+#include "core/containers/index_map.h"
 #include "core/model/cycle_input.h"
 
 namespace runorder {
@@ -31,12 +32,7 @@ class ShareDirectory {
 
   ShareId share_of(const Job& job, Name queue) {
     const Name name = field_ != nullptr ? job.*field_ : queue;
-    if (name < open_share_.size() && (job.flags & distrusted_flags_) == 0) [[likely]] {
-      if (const ShareId share = open_share_[name]; share != unresolved) [[likely]] {
-        return share;
-      }
-    }
-    return look_up(job, name);
+    return is_open_share(job, name) ? open_share_[name] : look_up(job, name);
   }
 
  private:
@@ -47,7 +43,17 @@ class ShareDirectory {
     const ShareAccess* access = nullptr;
   };
 
+  struct Answer {
+    Name group;
+    ShareId share;
+  };
+
+  bool is_open_share(const Job& job, Name field_value) const {
+    return field_value < open_share_.size() && (job.flags & distrusted_flags_) == 0 &&
+           open_share_[field_value] != unresolved;
+  }
   ShareId look_up(const Job& job, Name field_value);
+  ShareId work_out(const Job& job, Name field_value);
   Name joined_name(Name first, Name user);
   Known& known(Name name);
   ShareId share_named(Name name);
@@ -61,6 +67,8 @@ class ShareDirectory {
   Listing& listing_;
   Name default_name_;
   std::vector<ShareId> open_share_;  // by the field's value, where nothing else of the job matters
+  IndexMap answer_for_;          // otherwise, by that value, the user and whether it is vouched for
+  std::vector<Answer> answers_;  // for the group that they last came with
   std::unordered_map<Name, Known> known_;
   std::unordered_map<std::uint64_t, Name> joined_names_;
   std::unordered_map<std::uint64_t, bool> user_allowed_;   // by share name and user
