@@ -24,6 +24,10 @@ struct Scenario {
 
 const std::string round_robin = "round_robin = true;";
 const std::string formula = "formula = \"priority + eligible_time / 3600 + ncpus * 2\";";
+const std::string equal_shares = R"(fair_share = "p"; policies = ({ name = "p"; });)";
+const std::string associations =
+    R"(fair_share = "p"; policies = ({ name = "p"; share_by = "account:user"; });)";
+const std::string easy = "strict_ordering = true; backfill_depth = 1;";
 const std::string backfill = "strict_ordering = true; backfill_depth = 100;";
 
 std::vector<Scenario> ordering_scenarios() {
@@ -39,11 +43,15 @@ std::vector<Scenario> ordering_scenarios() {
       {"aws_skewed", "", Shares::flat, {.skewed = true}},
       {"aws_sorted", "", Shares::flat, {.input = Input::sorted}},
       {"aws_tied", "", Shares::flat, {.input = Input::tied}},
+      {"aws_alike", equal_shares, Shares::none, {.input = Input::alike}},
+      {"aws_associations", associations},
       {"aws_100000_shares", "", Shares::flat, {.users = 100'000}},
       {"aws_overdue", "max_wait_seconds = 518400;", Shares::flat},
       {"aws_round_robin", round_robin, Shares::flat},
+      {"aws_round_robin_alike", round_robin + equal_shares, Shares::none, {.input = Input::alike}},
       {"aws_round_robin_1000_queues", round_robin, Shares::flat, {.queues = 1000}},
       {"tree", "", Shares::tree},
+      {"tree_alike", "", Shares::tree, {.input = Input::alike}},
       {"tree_100000_shares", "", Shares::tree, {.users = 100'000}},
       {"tree_round_robin", round_robin, Shares::tree},
       {"tree_formula", formula, Shares::tree},
@@ -57,6 +65,7 @@ std::vector<Scenario> full_machine_scenarios() {
       {"aws_few_fit", "", Shares::flat, {.machine = Machine::few_fit}},
       {"aws_round_robin_few_fit", round_robin, Shares::flat, {.machine = Machine::few_fit}},
       {"aws_none_fit", "", Shares::flat, {.machine = Machine::none_fit}},
+      {"aws_easy", easy, Shares::flat, {.machine = Machine::busy}},
       {"priority_backfill", backfill, Shares::none, {.machine = Machine::busy}},
       {"aws_backfill", backfill, Shares::flat, {.machine = Machine::busy}},
       {"tree_backfill", backfill, Shares::tree, {.machine = Machine::busy}},

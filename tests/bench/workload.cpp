@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <random>
+#include <tuple>
 
 namespace runorder::bench {
 namespace {
@@ -15,7 +16,7 @@ class Generator {
   Generator(const Shape& shape, std::uint32_t seed, host::CycleTable& table)
       : shape_(shape), random_(seed), table_(table) {
     for (std::uint32_t user = 0; user < shape.users; ++user) {
-      users_.push_back(table.name(user_name(user)));
+      users_.push_back({table.name(user_name(user)), table.name(fmt::format("g{}", user / 20))});
     }
   }
 
@@ -23,7 +24,7 @@ class Generator {
     const std::uint32_t count = std::min(shape_.users, shape_.jobs / 10);
     for (std::uint32_t user = 0; user < count; ++user) {
       runorder_job& job = add_job();
-      job.user = users_[user];
+      std::tie(job.user, job.account) = users_[user];
       job.state = RUNORDER_JOB_FINISHED;
       job.start_time = now - 600 - below(3600);
       job.end_time = now - below(600);
@@ -46,7 +47,7 @@ class Generator {
     if (shape_.input == Input::shuffled) {
       job.submit_time = now - below(std::int64_t{7} * 86400);
       job.priority = static_cast<std::int32_t>(below(10));
-    } else if (shape_.input == Input::sorted) {
+    } else if (shape_.input != Input::tied) {
       job.submit_time = now - shape_.jobs + index;
     }
     if (shape_.machine == Machine::few_fit) {
@@ -57,9 +58,11 @@ class Generator {
   }
 
  private:
+  using User = std::pair<runorder_name, runorder_name>;  // with their account
+
   std::int64_t below(std::int64_t bound) { return static_cast<std::int64_t>(random_() % bound); }
 
-  runorder_name draw_user() {
+  User draw_user() {
     const double even = std::uniform_real_distribution()(random_);
     const double place = shape_.skewed ? 1 / (1 - even) - 1 : even * shape_.users;
     return users_[static_cast<std::size_t>(std::fmod(place, shape_.users))];
@@ -68,19 +71,23 @@ class Generator {
   runorder_job& add_job() {
     runorder_job& job = table_.add_job(std::to_string(table_.jobs.size()),
                                        static_cast<std::uint32_t>(below(shape_.queues)));
-    job.user = draw_user();
+    std::tie(job.user, job.account) = draw_user();
     job.submit_time = now - 86400;
     job.mem_kb = gb;
     const bool is_tied = shape_.input == Input::tied;
     job.ncpus = is_tied ? 4 : 1 << below(4);
     job.walltime_seconds = is_tied ? 3600 : 600 + below(86400);
+    if (shape_.input == Input::alike) {
+      job.ncpus = 1;
+      job.walltime_seconds = 3600;
+    }
     return job;
   }
 
   const Shape& shape_;
   std::mt19937_64 random_;
   host::CycleTable& table_;
-  std::vector<runorder_name> users_;
+  std::vector<User> users_;
 };
 
 }  // namespace
@@ -94,7 +101,9 @@ void generate(const Shape& shape, std::uint32_t seed, host::CycleTable& table) {
     table.add_queue(fmt::format("q{}", queue));
   }
   Generator generator(shape, seed, table);
-  generator.add_history();
+  if (shape.input != Input::alike) {
+    generator.add_history();
+  }
   const bool is_busy = shape.machine == Machine::busy;
   const std::int64_t busy_cpus =
       generator.add_running(is_busy ? shape.jobs / 10 : std::min(shape.jobs / 10, 500U));
@@ -109,10 +118,13 @@ void generate(const Shape& shape, std::uint32_t seed, host::CycleTable& table) {
       pool.mem_kb = std::min(shape.jobs / 10, 500U) * gb;
       [[fallthrough]];
     case Machine::room_for_500:
-      pool.ncpus += std::int64_t{4} * std::min(shape.jobs / 2, 500U);
+      pool.ncpus +=
+          std::int64_t{shape.input == Input::alike ? 1 : 4} * std::min(shape.jobs / 2, 500U);
       break;
     case Machine::few_fit:
       pool.ncpus += 3;
+      break;
+    case Machine::full:
       break;
     case Machine::busy:
       pool.ncpus += busy_cpus / 100;

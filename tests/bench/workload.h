@@ -10,12 +10,18 @@ namespace runorder::bench {
 
 inline constexpr std::int64_t now = 1'799'056'800;
 
-enum class Input : std::uint8_t { shuffled, sorted, tied };
+enum class Input : std::uint8_t {
+  shuffled,
+  sorted,
+  tied,
+  alike,  // sorted one-CPU jobs of one length, and no history: the shares' scores keep tying
+};
 
 enum class Machine : std::uint8_t {
   room_for_500,  // or for half the jobs, if they are fewer
   few_fit,       // 3 CPUs are free, and one job in 2,000 wants fewer than 4
   none_fit,      // CPUs are free, but no memory
+  full,          // nothing is free
   busy,          // a running job for every ten that wait, and 1% free
 };
 
