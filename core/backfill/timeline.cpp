@@ -32,9 +32,9 @@ void Timeline::take_from_bookings(Time from, Time until, const Resources& needed
     if (booking.start >= from && booking.start < until) {
       booking.spare -= needed;
     }
-    const Resources low = least(booking.spare, lows_.empty() ? booking.spare : lows_.back().amount);
-    if (lows_.empty() || low != lows_.back().amount) {
-      lows_.push_back({booking.start, low});
+    const Resources low = least(booking.spare, lows_.empty() ? booking.spare : lows_.back().spare);
+    if (lows_.empty() || low != lows_.back().spare) {
+      lows_.push_back({booking.start, low, booking.job});
     }
   }
 }
@@ -52,16 +52,6 @@ void Timeline::book(JobIndex job, Time start, Time end, const Resources& needed)
   take_from_bookings(start, end, needed);
   changes_.push_back({start, -needed});
   changes_.push_back({end, needed});
-}
-
-const Timeline::Booking* Timeline::conflict(Time start, Time end, const Resources& needed) const {
-  for (auto booking = std::ranges::upper_bound(bookings_, start, {}, &Booking::start);
-       booking != bookings_.end() && booking->start < end; ++booking) {
-    if (!fits(needed, booking->spare)) {
-      return &*booking;
-    }
-  }
-  return nullptr;
 }
 
 void Timeline::sum_changes() {
@@ -110,15 +100,14 @@ Time Timeline::last_change() {
 
 // `needed` must be free at `until`, and no planned start may lie between.
 Time Timeline::bisect(Time from, Time until, const Resources& needed) const {
-  while (from < until) {
-    const Time middle = from + (until - from) / 2;
-    if (fits(needed, free_at(middle))) {
-      until = middle;
-    } else {
-      from = middle + 1;
-    }
+  for (const Curve* curve : {&change_sums_, &running_ends_}) {
+    const auto first = std::ranges::upper_bound(*curve, from, {}, &Step::time);
+    const auto last = std::ranges::lower_bound(first, curve->end(), until, {}, &Step::time);
+    const auto enough = std::partition_point(
+        first, last, [&](const Step& step) { return !fits(needed, free_at(step.time)); });
+    until = enough == last ? until : enough->time;
   }
-  return from;
+  return fits(needed, free_at(from)) ? from : until;
 }
 
 // Between two planned starts resources only come free, so a stretch's last second says whether the

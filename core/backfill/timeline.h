@@ -11,10 +11,10 @@ namespace runorder {
 // What one pool will have free, as running jobs end and planned jobs start and end.
 class Timeline {
  public:
-  struct Booking {
+  // A planned start that leaves less over than any before it.
+  struct Low {
     Time start = 0;
-    Resources free_before;  // in the second before
-    Resources spare;        // what is free just after it has started
+    Resources spare;
     JobIndex job = no_job;
   };
 
@@ -27,17 +27,15 @@ class Timeline {
   void add_start(Time now, Time end, const Resources& needed);
   void book(JobIndex job, Time start, Time end, const Resources& needed);
 
-  // Whether every planned start before `end` leaves `needed` over: conflict(), quickly, from now.
-  bool stays_spare_until(Time end, const Resources& needed) const {
-    for (const Step& low : lows_) {
-      if (!fits(needed, low.amount)) {
-        return low.time >= end;
+  // The first planned start before `end` that leaves less than `needed` over, or null.
+  const Low* first_delayed(Time end, const Resources& needed) const {
+    for (const Low& low : lows_) {
+      if (!fits(needed, low.spare)) {
+        return low.start < end ? &low : nullptr;
       }
     }
-    return true;
+    return nullptr;
   }
-  // The first planned start in (start, end) that leaves less than `needed` over.
-  const Booking* conflict(Time start, Time end, const Resources& needed) const;
   // The first time from `earliest` on at which `needed` is free, and stays so at each planned start
   // within `length`.
   std::optional<Time> first_fit(Time earliest, Seconds length, const Resources& needed);
@@ -45,6 +43,12 @@ class Timeline {
   Time last_change();
 
  private:
+  struct Booking {
+    Time start = 0;
+    Resources free_before;  // in the second before
+    Resources spare;        // what is free just after it has started
+    JobIndex job = no_job;
+  };
   struct Step {
     Time time;
     Resources amount;
@@ -63,7 +67,7 @@ class Timeline {
   std::size_t summed_changes_ = 0;
   Curve change_sums_;
   std::vector<Booking> bookings_;  // by start
-  std::vector<Step> lows_;         // the least spare so far, at each booking that lowers it
+  std::vector<Low> lows_;
 };
 
 }  // namespace runorder

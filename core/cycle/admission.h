@@ -28,7 +28,7 @@ inline Reason obstacle(const Job& job, const QueuePlan& queue, const PoolState& 
                        bool is_overdue) {
   Resources needed = pool.needs_of(job);
   const std::int64_t reserve = reserve_against(needed, queue, is_overdue);
-  if (!fits(needed, pool.total)) {
+  if (!pool.can_ever_hold(job)) {
     return Reason::never_fits;
   }
   if (needed.ncpus + reserve > pool.total.ncpus) {
@@ -50,7 +50,7 @@ inline Reason obstacle(const Job& job, const QueuePlan& queue, const PoolState& 
   if (const Reason boundary = crossing(job, queue); boundary != Reason::none) {
     return boundary;
   }
-  return pool.timeline.stays_spare_until(now + planned_seconds(job), needed)
+  return pool.timeline.first_delayed(now + planned_seconds(job), needed) == nullptr
              ? Reason::none
              : Reason::delays_top_job;
 }

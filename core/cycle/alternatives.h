@@ -5,7 +5,8 @@
 
 namespace runorder {
 
-// Keeps a job that has rows in several queues from starting, or being charged, more than once.
+// Keeps a job that has rows in several queues from being started, planned or charged more than
+// once.
 class Alternatives {
  public:
   void clear() { in_use_ = false; }
@@ -15,7 +16,8 @@ class Alternatives {
     for (JobIndex row = 0; row < jobs.size(); ++row) {
       const bool continues = row > 0 && (jobs[row].flags & Job::alternative) != 0;
       first_row_[row] = continues ? first_row_[row - 1] : row;
-      marks_[row] = {false, no_job};
+      marks_[row] = {.charged_row = no_job};
+      marks_[first_row_[row]].has_several_rows = continues;
     }
     in_use_ = true;
   }
@@ -23,7 +25,11 @@ class Alternatives {
   bool are_one_job(JobIndex row, JobIndex other) const {
     return in_use_ && first_row_[row] == first_row_[other];
   }
+  bool has_other_rows(JobIndex row) const {
+    return in_use_ && marks_[first_row_[row]].has_several_rows;
+  }
   bool has_started(JobIndex row) const { return in_use_ && marks_[first_row_[row]].started; }
+  bool is_planned(JobIndex row) const { return in_use_ && marks_[first_row_[row]].planned; }
   // The row for which the job was charged, or no_job.
   JobIndex charged_row(JobIndex row) const {
     return in_use_ ? marks_[first_row_[row]].charged_row : no_job;
@@ -31,6 +37,11 @@ class Alternatives {
   void note_started(JobIndex row) {
     if (in_use_) {
       marks_[first_row_[row]].started = true;
+    }
+  }
+  void note_planned(JobIndex row) {
+    if (in_use_) {
+      marks_[first_row_[row]].planned = true;
     }
   }
   // Says whether this is the job's first charge.
@@ -46,7 +57,9 @@ class Alternatives {
 
  private:
   struct Marks {
+    bool has_several_rows;
     bool started;
+    bool planned;
     JobIndex charged_row;
   };
 

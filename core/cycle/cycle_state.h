@@ -19,6 +19,7 @@ struct CycleState {
   bool is_strict() const { return rules->strict_ordering.value_or(false); }
   bool resumes_round_robin() const { return rules->round_robin && rules->round_robin_resume; }
   bool may_plan() const { return is_strict() || rules->max_wait_seconds > 0; }
+  bool prices_every_job() const { return mode == Mode::rank && plans.has_policies; }
   // The job at which a strict order stopped the queue or its pool, or no_job.
   JobIndex blocker_of(const QueuePlan& queue) const {
     return queue.blocker != no_job ? queue.blocker : pools[queue.pool].blocker;
@@ -37,6 +38,7 @@ struct CycleState {
   Lineup lineup;
   Alternatives alternatives;
 
+  Buffer<double> prices;  // by row, in a ranking under fair share
   Buffer<Reason> reasons;
   Buffer<std::uint8_t> hold_back;
   Buffer<JobIndex> order;

@@ -1,7 +1,9 @@
 #include "core/cycle/intake.h"
 
+#include <array>
 #include <cmath>
 
+#include "core/cycle/prices.h"
 #include "core/model/input_check.h"
 #include "core/model/input_error.h"
 #include "core/shares/tree_policy.h"
@@ -62,11 +64,31 @@ void take_run(CycleState& cycle, JobIndex index, const QueuePlan& queue) {
   return is_set_aside ? Reason::set_aside : Reason::not_reached;
 }
 
-// A job that can never start would gain nothing by going first, and would stop a strict order.
-void note_overdue(CycleState& cycle, const Job& job, const QueuePlan& queue) {
-  const PoolState& pool = cycle.pools[queue.pool];
-  if (fits(pool.needs_of(job), pool.total)) {
-    cycle.lineup.note_last_as_overdue(job);
+void note_overdue(CycleState& cycle, std::span<const JobKey> block) {
+  const Table<Job> jobs = cycle.input.jobs;
+  const Time overdue_since = cycle.input.now - cycle.rules->max_wait_seconds;
+  // Gathered without a branch, which would be unpredictable.
+  std::array<const JobKey*, KeyPacker::block_size> overdue;
+  std::size_t count = 0;
+  for (const JobKey& key : block) {
+    overdue[count] = &key;
+    count += eligible_since(jobs[row_of(key)]) <= overdue_since ? 1 : 0;
+  }
+  for (const JobKey* const key : std::span(overdue).first(count)) {
+    // A job that can never start would gain nothing by going first, and would stop a strict order.
+    if (cycle.pools[cycle.queue_of(row_of(*key)).pool].can_ever_hold(jobs[row_of(*key)])) {
+      cycle.lineup.note_overdue(*key);
+    }
+  }
+}
+
+void end_block(CycleState& cycle) {
+  const std::span block = cycle.lineup.end_block();
+  if (cycle.rules->max_wait_seconds > 0) {
+    note_overdue(cycle, block);
+  }
+  if (cycle.prices_every_job()) {
+    price_jobs(cycle, block);
   }
 }
 
@@ -77,9 +99,10 @@ void note_overdue(CycleState& cycle, const Job& job, const QueuePlan& queue) {
   QueuePlan* const queues = cycle.plans.queues.data();
   Reason* const reasons = cycle.reasons.make_room(jobs.size());
   std::fill_n(reasons, jobs.size(), Reason::not_reached);
-  const Seconds max_wait = cycle.rules->max_wait_seconds;
-  const Time overdue_since = cycle.input.now - max_wait;
   std::uint32_t all_flags = 0;
+  if (cycle.prices_every_job()) {
+    cycle.prices.make_room(jobs.size());
+  }
 
   for (JobIndex index = 0; index < jobs.size();) {
     const auto block_end = std::min<std::size_t>(index + KeyPacker::block_size, jobs.size());
@@ -107,11 +130,8 @@ void note_overdue(CycleState& cycle, const Job& job, const QueuePlan& queue) {
       if (job.ncpus < queue.least_cpus) [[unlikely]] {
         queue.least_cpus = job.ncpus;
       }
-      if (max_wait > 0 && eligible_since(job) <= overdue_since) {
-        note_overdue(cycle, job, queue);
-      }
     }
-    cycle.lineup.end_block();
+    end_block(cycle);
   }
   cycle.alternatives.clear();
   if ((all_flags & Job::alternative) != 0) {

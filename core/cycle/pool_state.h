@@ -21,6 +21,11 @@ struct PoolState {
   Resources needs_of(const Job& job) const {
     return {job.ncpus & counted.ncpus, job.mem_kb & counted.mem_kb, job.ngpus & counted.ngpus};
   }
+  bool can_ever_hold(const Job& job) const {
+    const Resources needed = needs_of(job);
+    return needed.ncpus <= total.ncpus && needed.mem_kb <= total.mem_kb &&
+           needed.ngpus <= total.ngpus;
+  }
   // What was free when the job at that position was tried.
   const Resources& free_before(std::uint32_t position) const;
 

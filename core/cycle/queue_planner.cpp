@@ -98,8 +98,10 @@ void QueuePlanner::assign_contests(CycleState& cycle) {
   QueuePlans& plans = cycle.plans;
   contest_of_.clear();
   plans.contest_count = 0;
+  plans.has_policies = false;
   for (std::size_t row = 0; row < plans.queues.size(); ++row) {
     QueuePlan& queue = plans.queues[row];
+    plans.has_policies = plans.has_policies || queue.policy != nullptr;
     const std::uint64_t key = std::uint64_t{policy_of_queue_[row]} << 32 | queue.lane;
     queue.contest = contest_of_.find(key);
     if (queue.contest == IndexMap::absent) {

@@ -1,6 +1,7 @@
 #include "core/cycle/walk.h"
 
 #include "core/cycle/admission.h"
+#include "core/cycle/prices.h"
 
 namespace runorder {
 namespace {
@@ -55,9 +56,13 @@ inline void Walk::record(JobIndex job, Reason reason) {
   cycle_.lineup.pass_turn();
 }
 
-inline void Walk::charge(const Pick& pick, const QueuePlan& queue) {
-  if (cycle_.alternatives.claim_charge(pick.job) && queue.policy != nullptr) {
-    queue.policy->charge(pick.share, pick.job);
+// A ranking has charged the job already.
+inline void Walk::charge(const Pick& pick) {
+  if (cycle_.mode == Mode::rank || !cycle_.alternatives.claim_charge(pick.job)) {
+    return;
+  }
+  if (const RunOwner& owner = cycle_.lineup.owners()[pick.run]; owner.policy != nullptr) {
+    owner.policy->charge_job(owner.share, pick.job);
   }
 }
 
@@ -71,7 +76,7 @@ void Walk::start(const Pick& pick, const Job& job, QueuePlan& queue) {
   }
   cycle_.started.push_back(pick.job);
   cycle_.alternatives.note_started(pick.job);
-  charge(pick, queue);
+  charge(pick);
 }
 
 void Walk::note_rejected(const Job& job) {
@@ -96,9 +101,10 @@ inline void Walk::fail(const Pick& pick, QueuePlan& queue, Reason reason) {
   if (reason == Reason::reserve) {
     return;
   }
-  if ((pick.is_overdue || top_jobs_.has_room(queue)) &&
-      cycle_.alternatives.charged_row(pick.job) == no_job && top_jobs_.try_to_plan(pick, reason)) {
-    charge(pick, queue);
+  if ((pick.is_overdue || top_jobs_.has_room(queue)) && !cycle_.alternatives.is_planned(pick.job) &&
+      top_jobs_.try_to_plan(pick, reason)) {
+    cycle_.alternatives.note_planned(pick.job);
+    charge(pick);
   } else if (pick.is_overdue && crossing(cycle_.input.jobs[pick.job], queue) != Reason::none) {
     return;  // the calendar has no place for it: it would stay first, and stop the rest, for good
   }
@@ -139,13 +145,20 @@ inline void Walk::finish_if_done(PoolState& pool) {
   }
 }
 
+void Walk::note_whose_failure_matters() {
+  failure_matters_.clear();
+  for (const QueuePlan& queue : cycle_.plans.queues) {
+    failure_matters_.push_back(top_jobs_.has_room(queue) || stops_pool(cycle_.pools[queue.pool]) ||
+                                       stops_queue(queue)
+                                   ? 1
+                                   : 0);
+  }
+}
+
 // A job is hopeless if it cannot start, and its failing would change nothing for any other. It gets
 // its reason without a turn.
 void Walk::mark_hopeless() {
-  for (QueuePlan& queue : cycle_.plans.queues) {
-    queue.failure_matters =
-        top_jobs_.has_room(queue) || stops_pool(cycle_.pools[queue.pool]) || stops_queue(queue);
-  }
+  note_whose_failure_matters();
   const Table<Job> jobs = cycle_.input.jobs;
   const Time now = cycle_.input.now;
   Reason* const reasons = cycle_.reasons.data();
@@ -158,7 +171,7 @@ void Walk::mark_hopeless() {
     const QueuePlan& queue = cycle_.plans.queues[job.queue];
     if (cycle_.blocker_of(queue) != no_job) {
       reasons[index] = Reason::strict_order;
-    } else if (!queue.failure_matters) {
+    } else if (failure_matters_[job.queue] == 0) {
       const Reason reason = obstacle(job, queue, cycle_.pools[queue.pool], now, false);
       reasons[index] = reason == Reason::none ? Reason::not_reached : reason;
     }
@@ -187,6 +200,8 @@ JobIndex Walk::next() {
       finished_ = true;
       break;
     }
+    // The rows are read in an order that no hardware prefetcher can guess.
+    prefetch(cycle_.input.jobs[pick.upcoming]);
     const Job& job = cycle_.input.jobs[pick.job];
     QueuePlan& queue = cycle_.plans.queues[job.queue];
     PoolState& pool = cycle_.pools[queue.pool];
@@ -243,7 +258,7 @@ void Walk::report(Outcome outcome) {
 }
 
 // What would become of the job if the host tried it now.
-inline Reason Walk::rank(const Pick& pick, const Job& job, QueuePlan& queue) {
+inline Reason Walk::try_ranked(const Pick& pick, const Job& job, QueuePlan& queue) {
   if (cycle_.alternatives.has_started(pick.job)) {
     return Reason::started_elsewhere;
   }
@@ -266,27 +281,99 @@ inline Reason Walk::rank(const Pick& pick, const Job& job, QueuePlan& queue) {
   return reason;
 }
 
+inline void Walk::judge(const Pick& pick) {
+  const Job& job = cycle_.input.jobs[pick.job];
+  QueuePlan& queue = cycle_.plans.queues[job.queue];
+  const Reason reason = try_ranked(pick, job, queue);
+  const bool may_find_room = reason != Reason::started && reason != Reason::started_elsewhere &&
+                             reason != Reason::never_fits;
+  if (may_find_room &&
+      ((queue.reserve_cpus > 0 && !pick.is_overdue) || crossing(job, queue) != Reason::none)) {
+    cycle_.hold_back[pick.job] = 1;
+  }
+  cycle_.reasons[pick.job] = reason;
+}
+
+// Reading the table in its own order is several times faster than in the ranking's, and does as
+// well for each job whose reason no other job's turn can change. Returns how many they were.
+[[gnu::flatten]] std::size_t Walk::judge_the_hopeless() {
+  note_whose_failure_matters();
+  const Table<Job> jobs = cycle_.input.jobs;
+  const bool has_check_limit = cycle_.rules->max_job_check > 0;
+  const bool is_past_limit = reached_check_limit();
+  std::size_t judged = 0;
+  for (JobIndex index = 0; index < jobs.size(); ++index) {
+    if (cycle_.reasons[index] != Reason::not_reached) {
+      continue;
+    }
+    const Job& job = jobs[index];
+    jobs.read_ahead_of(index);
+    const QueuePlan& queue = cycle_.plans.queues[job.queue];
+    const PoolState& pool = cycle_.pools[queue.pool];
+    const bool fails_quietly = !has_check_limit && failure_matters_[job.queue] == 0 &&
+                               lacks(pool.needs_of(job).ncpus, pool.free.ncpus);
+    if ((fails_quietly || is_past_limit || cycle_.blocker_of(queue) != no_job) &&
+        !cycle_.alternatives.has_other_rows(index)) {
+      judge({.job = index});
+      ++judged;
+    }
+  }
+  return judged;
+}
+
+// A ranking charges each job whatever becomes of it, so the whole order is known before any is
+// tried.
+void Walk::put_all_in_order() {
+  Lineup& lineup = cycle_.lineup;
+  const double* const prices = cycle_.prices_every_job() ? cycle_.prices.data() : nullptr;
+  const std::span owners = lineup.owners();
+  JobIndex* next = cycle_.order.data();
+  for (Pick pick = lineup.pop(); pick.job != no_job; pick = lineup.pop()) {
+    lineup.pass_turn();
+    *next++ = pick.job;
+    if (prices == nullptr) {
+      continue;
+    }
+    __builtin_prefetch(&prices[pick.upcoming]);
+    const RunOwner& owner = owners[pick.run];
+    const double price = prices[pick.job];
+    if (price > no_price && cycle_.alternatives.claim_charge(pick.job) && owner.policy != nullptr) {
+      owner.policy->charge(owner.share, price);
+    }
+  }
+}
+
 void Walk::rank_all() {
   const Table<Job> jobs = cycle_.input.jobs;
   std::uint8_t* const hold_back = cycle_.hold_back.make_room(jobs.size());
   std::fill_n(hold_back, jobs.size(), 0);
-  for (Pick pick = cycle_.lineup.pop(); pick.job != no_job; pick = cycle_.lineup.pop()) {
-    const Job& job = jobs[pick.job];
-    QueuePlan& queue = cycle_.plans.queues[job.queue];
-    const Reason reason = rank(pick, job, queue);
-    if (counts_in_ranking(reason) && reason != Reason::started) {
-      // A top job was charged when it was planned.
-      if (cycle_.top_jobs.empty() || cycle_.top_jobs.back().job != pick.job) {
-        charge(pick, queue);
-      }
-      if ((queue.reserve_cpus > 0 && !pick.is_overdue) || crossing(job, queue) != Reason::none) {
-        hold_back[pick.job] = 1;
-      }
+  const std::size_t overdue = cycle_.lineup.promoted().size();
+  const std::span order(cycle_.order.data(), overdue + cycle_.lineup.remaining());
+  put_all_in_order();
+
+  const Reason* const reasons = cycle_.reasons.data();
+  std::uint32_t& position = cycle_.order_count;
+  for (std::size_t unjudged = order.size(); unjudged > 0; ++position) {
+    constexpr std::size_t rows_ahead = 12;
+    const JobIndex upcoming = order[std::min(position + rows_ahead, order.size() - 1)];
+    if (reasons[upcoming] == Reason::not_reached) {
+      prefetch(jobs[upcoming]);
     }
-    record(pick.job, reason);
+    const JobIndex job = order[position];
+    if (reasons[job] != Reason::not_reached) {
+      continue;
+    }
+    judge({.job = job, .is_overdue = position < overdue});
+    --unjudged;
+    if (reasons[job] != Reason::started && position >= overdue && ++wasted_turns_ >= patience_) {
+      constexpr std::size_t backoff = 8;
+      unjudged -= judge_the_hopeless();
+      patience_ *= backoff;
+    }
   }
+  position = static_cast<std::uint32_t>(order.size());
   for (JobIndex job = 0; job < jobs.size(); ++job) {
-    hold_back[job] |= forbids_start(cycle_.reasons[job]) ? 1 : 0;
+    hold_back[job] |= forbids_start(reasons[job]) ? 1 : 0;
   }
   finished_ = true;
 }

@@ -5,11 +5,6 @@
 
 namespace runorder {
 
-// Whether a ranking charges a job that got this reason, as if it had started.
-constexpr bool counts_in_ranking(Reason reason) {
-  return reason != Reason::never_fits && reason != Reason::started_elsewhere;
-}
-
 // Takes jobs from the lineup one by one, and lets each outcome act on strict ordering, backfill and
 // the shares' scores.
 class Walk {
@@ -28,7 +23,7 @@ class Walk {
   using Pick = Lineup::Pick;
 
   void record(JobIndex job, Reason reason);
-  void charge(const Pick& pick, const QueuePlan& queue);
+  void charge(const Pick& pick);
   void start(const Pick& pick, const Job& job, QueuePlan& queue);
   void fail(const Pick& pick, QueuePlan& queue, Reason reason);
   void note_rejected(const Job& job);
@@ -38,8 +33,12 @@ class Walk {
   void finish_if_done(PoolState& pool);
   void finish(Reason for_the_rest);
   void sift_if_due();
+  void note_whose_failure_matters();
   void mark_hopeless();
-  Reason rank(const Pick& pick, const Job& job, QueuePlan& queue);
+  Reason try_ranked(const Pick& pick, const Job& job, QueuePlan& queue);
+  void put_all_in_order();
+  void judge(const Pick& pick);
+  std::size_t judge_the_hopeless();
 
   CycleState& cycle_;
   TopJobs top_jobs_;
@@ -49,6 +48,7 @@ class Walk {
   bool all_done_pools_stopped_ = true;
   std::size_t wasted_turns_ = 0;  // since the last sifting
   std::size_t patience_ = 0;
+  std::vector<std::uint8_t> failure_matters_;  // by queue: to other jobs, as of the last sifting
 };
 
 }  // namespace runorder

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/cycle/admission.h"
-#include "core/cycle/walk.h"
+#include "core/cycle/prices.h"
 #include "core/explain/comparison.h"
 #include "core/explain/reason_text.h"
 #include "core/explain/wording.h"
@@ -38,13 +38,13 @@ void Explainer::replay_charges(std::uint32_t until_position) {
   for (const JobIndex job : std::span(cycle_.order.data(), until_position)) {
     const bool is_top_job = top_job != cycle_.top_jobs.end() && top_job->job == job;
     top_job += is_top_job ? 1 : 0;
-    const Reason reason = cycle_.reasons[job];
-    const bool counts = cycle_.mode == Mode::rank ? counts_in_ranking(reason)
-                                                  : is_top_job || reason == Reason::started;
+    const bool counts = cycle_.prices_every_job()
+                            ? cycle_.prices[job] != no_price
+                            : is_top_job || cycle_.reasons[job] == Reason::started;
     const JobIndex charged_row = cycle_.alternatives.charged_row(job);
     Policy* const policy = cycle_.queue_of(job).policy;
     if (counts && policy != nullptr && (charged_row == no_job || charged_row == job)) {
-      policy->charge(share_of(cycle_, job), job);
+      policy->charge_job(share_of(cycle_, job), job);
     }
   }
 }

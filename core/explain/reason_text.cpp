@@ -39,7 +39,7 @@ class Sentences {
   std::string crosses_dedicated() const;
   std::string delays_top_job() const;
   std::string strict_order() const;
-  const Timeline::Booking* first_delayed() const;
+  const Timeline::Low* first_delayed() const;
   std::string longest_that_fits() const;
   bool is_too_wide() const { return job_.ncpus + queue_.reserve_cpus > pool_.total.ncpus; }
 
@@ -128,15 +128,15 @@ std::string Sentences::reserve() const {
 }
 
 // What was short at its turn is short still.
-const Timeline::Booking* Sentences::first_delayed() const {
+const Timeline::Low* Sentences::first_delayed() const {
   Resources needed = pool_.needs_of(job_);
   needed.ncpus += reserve_against(needed, queue_, standing_.is_overdue);
-  return pool_.timeline.conflict(now_, now_ + planned_seconds(job_), needed);
+  return pool_.timeline.first_delayed(now_ + planned_seconds(job_), needed);
 }
 
 // Under every limit on its length, not just the one that it met first.
 std::string Sentences::longest_that_fits() const {
-  const Timeline::Booking* const delayed = first_delayed();
+  const Timeline::Low* const delayed = first_delayed();
   const bool delays_another = delayed != nullptr && delayed->job != standing_.job;
   return wording::duration(std::min({queue_.longest_in_period, queue_.longest_by_dedicated_time,
                                      delays_another ? delayed->start - now_ : never}));
@@ -158,7 +158,7 @@ std::string Sentences::crosses_dedicated() const {
 
 std::string Sentences::delays_top_job() const {
   // If the job is now planned itself, that comes later.
-  const Timeline::Booking& booking = *first_delayed();
+  const Timeline::Low& booking = *first_delayed();
   return fmt::format("{} it would delay {}, which is planned to start at {}; up to {} would fit",
                      length(), wording::job(cycle_, booking.job), time(booking.start),
                      longest_that_fits());

@@ -9,8 +9,8 @@ namespace runorder {
 // lowest bits are its row, so no two keys tie.
 __extension__ using JobKey = unsigned __int128;
 
-inline constexpr int key_bits =
-    127;  // the top bit stays clear, so that any part can be shifted out
+// The top bit stays clear, so that any part can be shifted out.
+inline constexpr int key_bits = 127;
 inline constexpr int row_bits = 24;
 inline constexpr int word_bits = 64;
 static_assert(limits::jobs <= std::size_t{1} << row_bits);
@@ -22,8 +22,7 @@ inline JobIndex row_of(JobKey key) { return static_cast<JobIndex>(key) & ((1U <<
 // A key is, from the top: the lead, which outranks fair share; the sort keys; arrival; the row.
 struct KeyLayout {
   int lead_shift = row_bits;
-  int lead_width = 0;
-  int sort_keys_shift = row_bits;
+
   JobKey without_sort_keys = ~JobKey{0};
 };
 

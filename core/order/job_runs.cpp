@@ -1,7 +1,7 @@
 #include "core/order/job_runs.h"
 
 #include <array>
-#include <boost/sort/pdqsort/pdqsort.hpp>
+#include <utility>
 
 namespace runorder {
 namespace {
@@ -36,16 +36,24 @@ std::size_t move_to_front(std::span<JobKey> keys, JobKey cut) {
 
 }  // namespace
 
-void JobRuns::sort(std::span<JobKey> keys) {
-  boost::sort::pdqsort_branchless(keys.data(), keys.data() + keys.size());
-}
-
 void JobRuns::clear(std::size_t most_jobs) {
-  count_ = 0;
+  count_ = counted_ = 0;
   runs_.clear();
   room_ = most_jobs;
   staged_.make_room(most_jobs);
   run_of_.make_room(most_jobs);
+}
+
+std::span<JobKey> JobRuns::count_added() {
+  const std::size_t first = std::exchange(counted_, count_);
+  if (runs_.size() == 1) {
+    runs_[0].end = static_cast<std::uint32_t>(count_);
+  } else {
+    for (const RunId run : std::span(run_of_.data(), count_).subspan(first)) {
+      ++runs_[run].end;
+    }
+  }
+  return staged().subspan(first);
 }
 
 void JobRuns::move(std::uint32_t staged_position, RunId run) {
@@ -56,11 +64,12 @@ void JobRuns::move(std::uint32_t staged_position, RunId run) {
 
 void JobRuns::distribute(Sorting sorting) {
   sorting_ = sorting;
+  varying_bits_ = 0;
+  JobKey* const keys = keys_.make_room(room_);
   if (runs_.size() == 1) {
     std::swap(staged_, keys_);
     return;
   }
-  JobKey* const keys = keys_.make_room(room_);
   std::uint32_t filed = 0;
   for (Run& run : runs_) {
     const std::uint32_t size = run.end;
@@ -69,12 +78,16 @@ void JobRuns::distribute(Sorting sorting) {
   }
   Run* const runs = runs_.data();
   const RunId* run_of = run_of_.data();
+  const JobKey first = count_ > 0 ? staged_[0] : 0;
+  JobKey varying = 0;
   for (const JobKey key : staged()) {
+    varying |= key ^ first;
     JobKey* const place = &keys[runs[*run_of++].end++];
     *place = key;
     // The runs are too many for the hardware to follow each one's growth.
     __builtin_prefetch(place + keys_per_cache_line, 1);
   }
+  varying_bits_ = varying;
 }
 
 // Most runs are asked for their first job or first few only, so each round sorts a larger part.
@@ -93,7 +106,7 @@ void JobRuns::sort_more(Run& run) {
       count = 1;
     }
   }
-  sort(keys.first(count));
+  sort_keys(keys.first(count), sorting_room());
   run.sorted_end = run.head + static_cast<std::uint32_t>(count);
 }
 

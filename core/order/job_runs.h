@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/containers/buffer.h"
-#include "core/order/job_key.h"
+#include "core/order/key_sort.h"
 
 namespace runorder {
 
@@ -13,8 +13,8 @@ using RunId = std::uint32_t;
 inline constexpr RunId no_run = UINT32_MAX;
 
 // Files jobs into runs, and gives each run's jobs in key order, sorting little more than is asked
-// for. Use: clear(), add_run() and add(), fill in the staged keys, distribute(), then front() and
-// pop().
+// for. Use: clear(), add_run() and add(), count_added(), fill in the staged keys, distribute(),
+// then front() and pop().
 class JobRuns {
  public:
   enum class Sorting : std::uint8_t { lazy, whole };
@@ -24,17 +24,26 @@ class JobRuns {
     runs_.emplace_back();
     return static_cast<RunId>(runs_.size() - 1);
   }
+  void add_runs(std::size_t count) { runs_.resize(runs_.size() + count); }
   void add(JobKey key, RunId run) {
     staged_[count_] = key;
     run_of_[count_++] = run;
-    ++runs_[run].end;
   }
+  // Counts the jobs that were added since the last call, and returns their keys. A store whose
+  // address is known late stalls the loads after it on many machines, so add() leaves this out.
+  std::span<JobKey> count_added();
   RunId run_of(std::uint32_t staged_position) const { return run_of_[staged_position]; }
   void move(std::uint32_t staged_position, RunId run);
   std::span<JobKey> staged() const { return {staged_.data(), count_}; }
   // As long as staged(), and free for any use until distribute().
   std::span<JobKey> spare_room() { return {keys_.make_room(room_), count_}; }
   void distribute(Sorting sorting);
+
+  // What distribute() has left free.
+  SortingRoom sorting_room() const { return {staged_.data(), run_of_.data()}; }
+  Sorting sorting() const { return sorting_; }
+  // The bits in which some two keys differ. Known only if there are several runs.
+  JobKey varying_bits() const { return varying_bits_; }
 
   std::uint32_t size(RunId run) const { return runs_[run].end - runs_[run].head; }
   // The run must not be empty.
@@ -64,8 +73,6 @@ class JobRuns {
     run.sorted_end = run.head;
   }
 
-  static void sort(std::span<JobKey> keys);
-
  private:
   struct Run {
     std::uint32_t head = 0;
@@ -81,8 +88,10 @@ class JobRuns {
   Buffer<JobKey> keys_;
   std::size_t room_ = 0;
   std::size_t count_ = 0;
+  std::size_t counted_ = 0;
   std::vector<Run> runs_;
   Sorting sorting_ = Sorting::lazy;
+  JobKey varying_bits_ = 0;
 };
 
 }  // namespace runorder

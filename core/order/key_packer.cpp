@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "core/order/job_runs.h"
+#include "core/order/key_sort.h"
 
 namespace runorder {
 namespace {
@@ -206,7 +206,7 @@ void KeyPacker::replace_by_rank(Part part, std::span<const JobKey> keys,
   lay_out(columns);
   std::ranges::copy(keys, spare_room.begin());
   in_blocks(spare_room, [&](std::span<JobKey> block) { pack(columns, block); });
-  JobRuns::sort(spare_room);
+  sort_keys(spare_room);
 
   std::uint32_t* const ranks =
       ranks_[static_cast<std::size_t>(part)].make_room(values_->input().jobs.size());
@@ -237,8 +237,7 @@ KeyLayout KeyPacker::finish(std::span<JobKey> keys, std::span<JobKey> spare_room
   const int sort_keys_shift = row_bits + width_of(Part::arrival);
   const int sort_keys_width = width_of(Part::sort_keys);
   return {.lead_shift = sort_keys_shift + sort_keys_width,
-          .lead_width = width_of(Part::lead),
-          .sort_keys_shift = sort_keys_shift,
+
           .without_sort_keys = ~(((JobKey{1} << sort_keys_width) - 1) << sort_keys_shift)};
 }
 

@@ -1,7 +1,11 @@
 #include "core/order/lineup.h"
 
+#include "core/order/key_sort.h"
+
 namespace runorder {
 namespace {
+
+constexpr std::size_t rows_in_flight = 12;
 
 bool is_hopeful(JobKey key, const Reason* reasons) {
   return reasons[row_of(key)] == Reason::not_reached;
@@ -12,14 +16,15 @@ bool is_hopeful(JobKey key, const Reason* reasons) {
 void Lineup::begin(const Rules& rules, const QueuePlans& plans, JobValues& values) {
   rules_ = &rules;
   plans_ = &plans;
-  jobs_ = values.input().jobs;
+
   contest_count_ = plans.contest_count;
-  runs_.clear(jobs_.size());
+  const std::size_t rows = values.input().jobs.size();
+  runs_.clear(rows);
   owners_.clear();
   constexpr std::size_t least_dense_keys = 4096;
-  run_of_owner_.clear(least_dense_keys + jobs_.size());
+  run_of_owner_.clear(least_dense_keys + rows);
   packer_.begin(rules, plans, values);
-  packed_ = 0;
+
   promoted_.clear();
   next_promoted_ = 0;
   if (rules.max_wait_seconds > 0) {
@@ -33,14 +38,16 @@ RunId Lineup::add_run(std::uint64_t key, const QueuePlan& queue, ShareId share) 
     return no_run;
   }
   const RunId run = runs_.add_run();
-  owners_.push_back({queue.policy, share, queue.contest, queue.lane});
+  owners_.push_back({queue.policy, share, static_cast<std::uint16_t>(queue.contest),
+                     static_cast<std::uint16_t>(queue.lane)});
   run_of_owner_.insert(key, run);
   return run;
 }
 
-void Lineup::end_block() {
-  packer_.take(runs_.staged().subspan(packed_));
-  packed_ = runs_.staged().size();
+std::span<const JobKey> Lineup::end_block() {
+  const std::span block = runs_.count_added();
+  packer_.take(block);
+  return block;
 }
 
 void Lineup::count_waiting() const {
@@ -54,11 +61,12 @@ void Lineup::count_waiting() const {
 void Lineup::promote_overdue() {
   const auto promotions = overdue_.choose(runs_.staged(), *rules_);
   const RunId aside = promotions.empty() ? no_run : runs_.add_run();
-  for (const JobKey promotion : promotions) {
-    const std::uint32_t position = row_of(promotion);
-    promoted_.push_back(
-        {row_of(runs_.staged()[position]), owners_[runs_.run_of(position)].share, true});
+  for (const std::uint32_t position : promotions) {
+    promoted_.push_back({row_of(runs_.staged()[position]), runs_.run_of(position), true});
     runs_.move(position, aside);
+  }
+  for (std::size_t place = rows_in_flight; place < promoted_.size(); ++place) {
+    promoted_[place - rows_in_flight].upcoming = promoted_[place].job;
   }
 }
 
@@ -72,8 +80,7 @@ void Lineup::finish(JobRuns::Sorting sorting) {
   tournament_.build(runs_, owners_, plans_->lanes.size(), layout_);
   ring_.begin(plans_->lanes);
   // The fewer the runs, the sooner each comes up again, and the further ahead it must fetch.
-  constexpr std::size_t rows_in_flight = 12;
-  prefetch_places_ = static_cast<std::uint32_t>(1 + rows_in_flight / (1 + owners_.size() / 16));
+  prefetch_places_ = static_cast<std::uint32_t>(rows_in_flight / (1 + owners_.size() / 16));
 }
 
 // Where equal scores go to the share whose next job was queued first, a hopeless job can still hold
@@ -81,7 +88,7 @@ void Lineup::finish(JobRuns::Sorting sorting) {
 std::size_t Lineup::keep_barriers(std::span<JobKey> keys, std::size_t hopeful) {
   const auto tie_key = [&](JobKey key) { return key & layout_.without_sort_keys; };
   const std::span survivors = keys.first(hopeful);
-  JobRuns::sort(survivors);
+  sort_keys(survivors);
   barriers_.assign(survivors.begin(), survivors.end());
   for (const JobKey key : keys.subspan(hopeful)) {
     if (key < survivors.back()) {

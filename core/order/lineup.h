@@ -16,8 +16,9 @@ class Lineup {
  public:
   struct Pick {
     JobIndex job = no_job;
-    ShareId share = 0;  // in its queue's policy, if that has one
+    RunId run = no_run;  // see owners()
     bool is_overdue = false;
+    JobIndex upcoming = 0;  // a job that is due soon, whose row is worth fetching
   };
 
   void begin(const Rules& rules, const QueuePlans& plans, JobValues& values);
@@ -33,12 +34,13 @@ class Lineup {
     runs_.add(job, run);
     return true;
   }
-  void note_last_as_overdue(const Job& job) {
-    overdue_.note_overdue(job, static_cast<std::uint32_t>(runs_.staged().size() - 1));
+  // Takes a key that end_block() has given.
+  void note_overdue(const JobKey& key) {
+    overdue_.note_overdue(static_cast<std::uint32_t>(&key - runs_.staged().data()));
   }
   void note_running(const Job& job) { overdue_.note_running(job); }
-  // Call it after at most KeyPacker::block_size jobs were added.
-  void end_block();
+  // Call it after at most KeyPacker::block_size jobs were added. Returns their keys.
+  std::span<const JobKey> end_block();
   void count_waiting() const;
   // Call it once the policies have settled.
   void finish(JobRuns::Sorting sorting);
@@ -68,14 +70,14 @@ class Lineup {
 
   const Rules* rules_ = nullptr;
   const QueuePlans* plans_ = nullptr;
-  Table<Job> jobs_;
+
   std::uint64_t contest_count_ = 0;
   JobRuns runs_;
   std::vector<RunOwner> owners_;
   DenseIndexMap run_of_owner_;
   KeyPacker packer_;
   KeyLayout layout_;
-  std::size_t packed_ = 0;
+
   Overdue overdue_;
   std::vector<Pick> promoted_;
   std::size_t next_promoted_ = 0;
@@ -94,16 +96,13 @@ inline Lineup::Pick Lineup::pop() {
     return promoted_[next_promoted_++];
   }
   for (auto lane = ring_.current(); lane != TurnRing::no_lane; lane = ring_.current()) {
-    const auto [run, job] = tournament_.winner(lane);
+    const auto [run, job] = tournament_.pop(lane);
     if (run == no_run) {
       ring_.remove_current();
       continue;
     }
-    // The walk reads the rows in an order that no hardware prefetcher can guess.
-    prefetch(jobs_[row_of(runs_.peek(run, prefetch_places_))]);
-    runs_.pop(run);
     --remaining_;
-    return {job, owners_[run].share};
+    return {job, run, false, row_of(runs_.peek(run, prefetch_places_))};
   }
   return {};
 }

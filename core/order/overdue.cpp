@@ -1,9 +1,23 @@
 #include "core/order/overdue.h"
 
 #include "core/model/job_terms.h"
+#include "core/order/key_sort.h"
 
 namespace runorder {
 namespace {
+
+// An overdue job's key is, from the top: whether its owner floods the pool, its arrival, its place
+// among the staged keys, and its CPUs.
+constexpr int position_shift = limits::count_bits;
+constexpr int arrival_shift = position_shift + row_bits;
+constexpr JobKey flood_mark = JobKey{1} << (arrival_shift + arrival_bits);
+
+std::int64_t cpus_of(JobKey key) {
+  return static_cast<std::int64_t>(key) & ((1 << position_shift) - 1);
+}
+Time eligible_time_of(JobKey key) {
+  return static_cast<Time>(key >> (arrival_shift + limits::submit_rank_bits));
+}
 
 Name owner_name(const Job& job) {
   for (const Name name : {job.user, job.account, job.share}) {
@@ -21,7 +35,7 @@ void Overdue::begin(const CycleInput& input) {
   by_pool_and_name_.clear();
   owners_.clear();
   busy_cpus_.assign(input.pools.size(), 0);
-  oldest_first_.clear(input.jobs.size());
+  overdue_.clear();
 }
 
 RunId Overdue::owner_of(const Job& job) {
@@ -29,7 +43,7 @@ RunId Overdue::owner_of(const Job& job) {
   const std::uint64_t key = std::uint64_t{pool} << 32 | owner_name(job);
   RunId owner = by_pool_and_name_.find(key);
   if (owner == IndexMap::absent) {
-    owner = oldest_first_.add_run();
+    owner = static_cast<RunId>(owners_.size());
     owners_.push_back({pool});
     by_pool_and_name_.insert(key, owner);
   }
@@ -42,9 +56,21 @@ void Overdue::note_running(const Job& job) {
   busy_cpus_[owner.pool] += job.ncpus;
 }
 
-void Overdue::note_overdue(const Job& job, std::uint32_t staged_position) {
-  oldest_first_.add(JobKey{arrival(eligible_since(job), job)} << row_bits | staged_position,
-                    owner_of(job));
+void Overdue::file_by_owner(std::span<const JobKey> staged) {
+  constexpr std::size_t rows_ahead = 16;
+  oldest_first_.clear(overdue_.size());
+  for (std::size_t next = 0; next < overdue_.size(); ++next) {
+    const Job& upcoming =
+        input_->jobs[row_of(staged[overdue_[std::min(next + rows_ahead, overdue_.size() - 1)]])];
+    __builtin_prefetch(&upcoming.submit_time);
+    prefetch(upcoming);
+    const Job& job = input_->jobs[row_of(staged[overdue_[next]])];
+    const JobKey age = JobKey{arrival(eligible_since(job), job)} << row_bits | overdue_[next];
+    oldest_first_.add(age << position_shift | static_cast<JobKey>(job.ncpus), owner_of(job));
+  }
+  oldest_first_.add_runs(owners_.size());
+  oldest_first_.count_added();
+  oldest_first_.distribute(JobRuns::Sorting::lazy);
 }
 
 // Each owner's oldest jobs are promoted while the owner holds less than their part of the pool, so
@@ -53,44 +79,45 @@ void Overdue::note_overdue(const Job& job, std::uint32_t staged_position) {
 // Among the promoted, only age counts. Were a younger job to pass, it could take the CPUs that were
 // drained for a batch of wide jobs, and each job of the batch would then cost a drain of its own.
 // A batch that is still not through after several longest waits is a flood, and lets others pass.
-std::span<const JobKey> Overdue::choose(std::span<const JobKey> staged, const Rules& rules) {
+void Overdue::promote_oldest(RunId owner, const Rules& rules) {
   constexpr Seconds waits_to_flood = 3;
-  constexpr JobKey flood_mark = JobKey{1} << (arrival_bits + row_bits);
-  const auto job_of = [&](JobKey age) -> const Job& {
-    return input_->jobs[row_of(staged[row_of(age)])];
-  };
-  promotions_.clear();
-  oldest_first_.distribute(JobRuns::Sorting::lazy);
-  for (RunId run = 0; run < owners_.size(); ++run) {
-    const auto [pool, running_cpus] = owners_[run];
-    const std::int64_t capacity = input_->pools[pool].ncpus;
-    const auto pool_cpus =
-        std::max<std::int64_t>(capacity == unlimited ? busy_cpus_[pool] : capacity, 1);
-    const double most_cpus = static_cast<double>(pool_cpus) * rules.max_wait_user_percent / 100;
-    const std::size_t first = promotions_.size();
-    for (std::int64_t held = running_cpus; oldest_first_.size(run) > 0; oldest_first_.pop(run)) {
-      const JobKey age = oldest_first_.front(run);
-      const std::int32_t ncpus = job_of(age).ncpus;
-      // Such a job cannot start yet, but without a planned start it would need a drain of its own.
-      const bool is_next_of_wide_batch = held == running_cpus && capacity != unlimited &&
-                                         static_cast<double>(ncpus) > most_cpus &&
-                                         running_cpus + ncpus > capacity;
-      if (static_cast<double>(held) >= most_cpus && !is_next_of_wide_batch) {
-        break;
+  const auto [pool, running_cpus] = owners_[owner];
+  const std::int64_t capacity = input_->pools[pool].ncpus;
+  const auto pool_cpus =
+      std::max<std::int64_t>(capacity == unlimited ? busy_cpus_[pool] : capacity, 1);
+  const double most_cpus = static_cast<double>(pool_cpus) * rules.max_wait_user_percent / 100;
+  const std::size_t first = promotions_.size();
+  for (std::int64_t held = running_cpus; oldest_first_.size(owner) > 0; oldest_first_.pop(owner)) {
+    const JobKey oldest = oldest_first_.front(owner);
+    const std::int64_t ncpus = cpus_of(oldest);
+    // Such a job cannot start yet, but without a planned start it would need a drain of its own.
+    const bool is_next_of_wide_batch = held == running_cpus && capacity != unlimited &&
+                                       static_cast<double>(ncpus) > most_cpus &&
+                                       running_cpus + ncpus > capacity;
+    if (static_cast<double>(held) >= most_cpus && !is_next_of_wide_batch) {
+      if (input_->now - eligible_time_of(oldest) > waits_to_flood * rules.max_wait_seconds) {
+        for (JobKey& promotion : std::span(promotions_).subspan(first)) {
+          promotion |= flood_mark;
+        }
       }
-      promotions_.push_back(age);
-      held += std::max(ncpus, 1);
+      return;
     }
-    if (oldest_first_.size(run) > 0 &&
-        input_->now - eligible_since(job_of(oldest_first_.front(run))) >
-            waits_to_flood * rules.max_wait_seconds) {
-      for (JobKey& promotion : std::span(promotions_).subspan(first)) {
-        promotion |= flood_mark;
-      }
-    }
+    promotions_.push_back(oldest);
+    held += std::max<std::int64_t>(ncpus, 1);
   }
-  JobRuns::sort(promotions_);
-  return promotions_;
+}
+
+std::span<const std::uint32_t> Overdue::choose(std::span<const JobKey> staged, const Rules& rules) {
+  file_by_owner(staged);
+  promotions_.clear();
+  for (RunId owner = 0; owner < owners_.size(); ++owner) {
+    promote_oldest(owner, rules);
+  }
+  sort_keys(promotions_, oldest_first_.sorting_room());
+  overdue_.resize(promotions_.size());
+  std::ranges::transform(promotions_, overdue_.begin(),
+                         [](JobKey key) { return row_of(key >> position_shift); });
+  return overdue_;
 }
 
 }  // namespace runorder

@@ -14,9 +14,9 @@ class Overdue {
  public:
   void begin(const CycleInput& input);
   void note_running(const Job& job);
-  void note_overdue(const Job& job, std::uint32_t staged_position);
-  // In their order. A key's lowest bits are the job's place among the staged keys.
-  std::span<const JobKey> choose(std::span<const JobKey> staged, const Rules& rules);
+  void note_overdue(std::uint32_t staged_position) { overdue_.push_back(staged_position); }
+  // Their places among the staged keys, in their order.
+  std::span<const std::uint32_t> choose(std::span<const JobKey> staged, const Rules& rules);
 
  private:
   struct Owner {
@@ -25,12 +25,15 @@ class Overdue {
   };
 
   RunId owner_of(const Job& job);
+  void file_by_owner(std::span<const JobKey> staged);
+  void promote_oldest(RunId owner, const Rules& rules);
 
   const CycleInput* input_ = nullptr;
   IndexMap by_pool_and_name_;
   std::vector<Owner> owners_;
   std::vector<std::int64_t> busy_cpus_;  // by pool
-  JobRuns oldest_first_;                 // a run for each owner
+  std::vector<std::uint32_t> overdue_;
+  JobRuns oldest_first_;  // a run for each owner
   std::vector<JobKey> promotions_;
 };
 

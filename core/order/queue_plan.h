@@ -29,8 +29,8 @@ struct QueuePlan {
   std::int64_t reserve_cpus = 0;
   int own_depth = Queue::unset_depth;
   int top_jobs = 0;
-  bool failure_matters = false;  // to other jobs, when the walk last sifted
-  JobIndex blocker = no_job;     // the job at which a strict order stopped it
+
+  JobIndex blocker = no_job;  // the job at which a strict order stopped it
 };
 
 struct Lane {
@@ -43,6 +43,7 @@ struct QueuePlans {
   std::vector<Lane> lanes;  // in the order served
   std::uint32_t contest_count = 0;
   std::uint32_t last_express_rank = 0;
+  bool has_policies = false;
 };
 
 }  // namespace runorder

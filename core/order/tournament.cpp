@@ -1,234 +1,258 @@
 #include "core/order/tournament.h"
 
-#include <array>
 #include <bit>
 
 namespace runorder {
 namespace {
 
-constexpr int score_bits = 63;  // of a double that is not negative, which sort as its values do
 constexpr JobKey out_of_jobs = ~JobKey{0};
 
 }  // namespace
 
-void Tournament::enter(const Entrant& entrant) {
-  entrants_.push_back(entrant);
-  ++groups_[entrant.group].count;
-}
-
-std::uint32_t Tournament::group_for(const RunOwner& owner, ShareId node) {
-  const std::uint64_t key = std::uint64_t{owner.contest} << 32 | node;
-  if (const std::uint32_t known = group_of_node_.find(key); known != IndexMap::absent) {
-    return known;
-  }
-  const bool is_top = node == Policy::no_parent;
-  const std::uint32_t parent =
-      is_top ? owner.lane : group_for(owner, owner.policy->parent_of(node));
-  const auto group = static_cast<std::uint32_t>(groups_.size());
-  groups_.push_back(
-      {.lane = owner.lane,
-       .ties_by_arrival = owner.policy->tie_break() == Policy::TieBreak::queued_first});
-  group_of_node_.insert(key, group);
-  enter({is_top ? nullptr : &owner.policy->score(node), no_run, group, parent});
-  groups_[parent].compares_deep = !is_top;
-  return group;
-}
-
-void Tournament::enter_run(const RunOwner& owner, RunId run) {
-  if (owner.policy == nullptr) {
-    enter({nullptr, run, none, owner.lane});
-    return;
-  }
-  const Policy& policy = *owner.policy;
-  const ShareId parent = policy.parent_of(owner.share);
-  int depth = 0;
-  for (ShareId node = parent; node != Policy::no_parent; node = policy.parent_of(node)) {
-    ++depth;
-  }
-  Top& top = tops_[owner.lane];
-  top.is_total = top.is_total && (top.depth < 0 || top.depth == depth);
-  top.depth = depth;
-  if (policy.is_group(owner.share)) {
-    // A group's own jobs have no score to set against its members'.
-    const std::uint32_t group = group_for(owner, owner.share);
-    enter({nullptr, run, none, group});
-    groups_[group].compares_deep = groups_[group].has_own_jobs = true;
-    top.is_total = false;
-  } else {
-    enter({&policy.score(owner.share), run, none, group_for(owner, parent)});
-  }
-}
-
-void Tournament::take_seats() {
-  std::uint32_t seated = 0;
-  for (Group& group : groups_) {
-    group.first = seated;
-    seated += std::exchange(group.count, 0);
-  }
-  seats_.resize(seated);
-  losers_.resize(seated);
-  for (const Entrant& entrant : entrants_) {
-    Group& group = groups_[entrant.group];
-    seats_[group.first + group.count++] = {
-        .score = entrant.score, .run = entrant.run, .group = entrant.own_group};
-  }
-}
-
 void Tournament::build(JobRuns& runs, std::span<const RunOwner> owners, std::size_t lane_count,
                        const KeyLayout& layout) {
   runs_ = &runs;
-  layout_ = layout;
-  entrants_.clear();
-  group_of_node_.clear();
-  tops_.assign(lane_count, Top{});
-  groups_.assign(lane_count, Group{});
-  for (RunId run = 0; run < owners.size(); ++run) {
-    enter_run(owners[run], run);
-  }
-  take_seats();
-  for (std::uint32_t lane = 0; lane < lane_count; ++lane) {
-    Top& top = tops_[lane];
-    groups_[lane].lane = lane;
-    top.is_total = top.is_total && groups_[lane].count <= 1;
-    // Levels with a single entrant decide nothing.
-    for (top.group = lane; top.run == no_run && groups_[top.group].count == 1;) {
-      const Seat& only = seats_[groups_[top.group].first];
-      top.run = only.run;
-      top.group = only.group;
-    }
-  }
+  bracket_.draw(owners, lane_count);
+  const std::uint32_t most_seats = std::ranges::max(bracket_.groups, {}, &Group::count).count;
+  standings_.make_room(bracket_.seats.size() * 2);
+  records_.make_room(most_seats + 1);
+  without_sort_keys_ = layout.without_sort_keys;
+  place_mask_ = std::bit_ceil(most_seats) - 1;
+  const JobKey lead = runs.varying_bits() >> layout.lead_shift << layout.lead_shift;
+  const JobKey rest = runs.varying_bits() ^ lead;
+  has_leads_ = lead != 0;
+  formats_ = {StandingFormat(lead, rest, true, place_mask_),
+              StandingFormat(lead, rest & without_sort_keys_, true, place_mask_),
+              StandingFormat(lead, 0, true, place_mask_),
+              StandingFormat(lead, 0, false, place_mask_)};
 }
 
 void Tournament::forget_standings(const std::vector<bool>& lanes) {
-  for (Group& group : groups_) {
+  for (Group& group : bracket_.groups) {
     group.is_played = group.is_played && !lanes[group.lane];
   }
 }
 
-Tournament::Winner Tournament::winner_of(Group& group) {
-  if (group.count == 0) {
-    return {};
-  }
-  settle(group, Check::score_and_job);
-  const Seat& seat = winning_seat(group);
-  return seat.played_key == out_of_jobs ? Winner{} : Winner{seat.run, row_of(seat.played_key)};
-}
-
-// Brings a seat up to date, and says whether it, or any below it, was not.
-inline bool Tournament::refresh(Seat& seat, Check check) {
-  bool changed = false;
-  if (seat.group != none) {
-    changed = settle(groups_[seat.group], check);
-    const Seat& best = winning_seat(groups_[seat.group]);
-    seat.run = best.run;
-    seat.played_key = best.played_key;
-  } else if (check == Check::score_and_job) {
-    const JobKey key = runs_->size(seat.run) > 0 ? runs_->front(seat.run) : out_of_jobs;
-    changed = std::exchange(seat.played_key, key) != key;
-  }
-  const double score = seat.score != nullptr ? *seat.score : 0;
-  return std::exchange(seat.played_score, score) != score || changed;
-}
-
-inline Tournament::Player Tournament::player_of(std::uint32_t seat, const Group& group) const {
-  const JobKey key = seats_[seat].played_key;
-  if (key == out_of_jobs) {
-    return {UINT64_MAX, UINT64_MAX, seat};
-  }
-  const int tie_bits = key_bits - score_bits - layout_.lead_width;
-  JobKey summary = key >> layout_.lead_shift << score_bits;
-  if (!group.has_own_jobs) {
-    summary |= std::bit_cast<std::uint64_t>(seats_[seat].played_score);
-  }
-  summary <<= tie_bits;
-  if (!group.compares_deep) {
-    const int tie_width = group.ties_by_arrival ? layout_.sort_keys_shift : layout_.lead_shift;
-    const auto tie = static_cast<std::uint64_t>(key << (2 * word_bits - tie_width) >> word_bits);
-    summary |= tie >> (word_bits - tie_bits);
-  }
-  return {static_cast<std::uint64_t>(summary >> word_bits), static_cast<std::uint64_t>(summary),
-          seat};
-}
-
 // As OpenPBS compares two jobs: down both paths for the length of the shorter, then by their keys.
 bool Tournament::wins_tie(std::uint32_t left, std::uint32_t right, const Group& group) const {
-  const JobKey mask = group.ties_by_arrival ? layout_.without_sort_keys : out_of_jobs;
-  const JobKey left_key = seats_[left].played_key & mask;
-  const JobKey right_key = seats_[right].played_key & mask;
-  while (seats_[left].score != nullptr && seats_[right].score != nullptr) {
-    if (seats_[left].played_score != seats_[right].played_score) {
-      return seats_[left].played_score < seats_[right].played_score;
+  const std::vector<Seat>& seats = bracket_.seats;
+  if (seats[left].played_key == out_of_jobs) {
+    return false;
+  }
+  const JobKey mask = group.ties == Bracket::Ties::by_arrival ? without_sort_keys_ : out_of_jobs;
+  const bool wins_by_key = (seats[left].played_key & mask) < (seats[right].played_key & mask);
+  while (bracket_.has_score(left) && bracket_.has_score(right)) {
+    if (seats[left].played_score != seats[right].played_score) {
+      return seats[left].played_score < seats[right].played_score;
     }
-    if (seats_[left].group == none || seats_[right].group == none) {
+    if (seats[left].group == Bracket::no_group || seats[right].group == Bracket::no_group) {
       break;
     }
-    left = losers_[groups_[seats_[left].group].first].seat;
-    right = losers_[groups_[seats_[right].group].first].seat;
-  }
-  return left_key < right_key;
-}
-
-inline bool Tournament::beats(const Player& left, const Player& right, const Group& group) const {
-  if (((left.high ^ right.high) | (left.low ^ right.low)) == 0) [[unlikely]] {
-    return left.high != UINT64_MAX && wins_tie(left.seat, right.seat, group);
-  }
-  return (JobKey{left.high} << word_bits | left.low) <
-         (JobKey{right.high} << word_bits | right.low);
-}
-
-// Match m is between the winners of 2m and 2m + 1, and seat s enters as number count + s.
-void Tournament::play_all(Group& group) {
-  const std::uint32_t count = group.count;
-  std::uint32_t stale = 0;
-  const Seat* const last_winner = group.is_played ? &winning_seat(group) : nullptr;
-  for (Seat& seat : std::span(&seats_[group.first], count)) {
-    const bool may_have_moved = last_winner == nullptr || &seat == last_winner;
-    stale += refresh(seat, may_have_moved ? Check::score_and_job : Check::score) ? 1 : 0;
-  }
-  winners_.resize(std::max<std::size_t>(winners_.size(), count));
-  const auto winner_at = [&](std::uint32_t match) {
-    return match >= count ? player_of(group.first + match - count, group) : winners_[match];
-  };
-  for (std::uint32_t match = count - 1; match > 0; --match) {
-    const std::array pair{winner_at(2 * match), winner_at(2 * match + 1)};
-    const bool second_wins = beats(pair[1], pair[0], group);
-    winners_[match] = pair[second_wins ? 1 : 0];
-    losers_[group.first + match] = pair[second_wins ? 0 : 1];
-  }
-  losers_[group.first] = winner_at(1);
-  group.was_mostly_stale = std::exchange(group.is_played, true) && stale > most_replays(group);
-}
-
-inline void Tournament::replay_winner(const Group& group) {
-  Player* const losers = &losers_[group.first];
-  Player winner = player_of(losers[0].seat, group);
-  for (std::uint32_t match = (group.count + winner.seat - group.first) / 2; match > 0; match /= 2) {
-    // Who wins is unpredictable, so the two trade places by a mask and not by a branch.
-    Player& loser = losers[match];
-    const std::uint64_t mask = -static_cast<std::uint64_t>(beats(loser, winner, group));
-    const auto trade = [mask]<typename Word>(Word& ours, Word& theirs) {
-      const Word difference = (ours ^ theirs) & static_cast<Word>(mask);
-      ours ^= difference;
-      theirs ^= difference;
-    };
-    trade(winner.high, loser.high);
-    trade(winner.low, loser.low);
-    trade(winner.seat, loser.seat);
-  }
-  losers[0] = winner;
-}
-
-bool Tournament::settle(Group& group, Check first) {
-  std::uint32_t replays = 0;
-  while (group.is_played && !group.was_mostly_stale && replays <= most_replays(group)) {
-    if (!refresh(winning_seat(group), replays == 0 ? first : Check::score)) {
-      return replays > 0;
+    const Group& below_left = bracket_.groups[seats[left].group];
+    const Group& below_right = bracket_.groups[seats[right].group];
+    if (!below_left.is_played || !below_right.is_played) {
+      return !below_left.is_played;
     }
-    replay_winner(group);
-    ++replays;
+    left = winning_seat(below_left);
+    right = winning_seat(below_right);
   }
+  return wins_by_key;
+}
+
+[[gnu::noinline]] Standing Tournament::break_tie(Standing left, Standing right,
+                                                 Group& group) const {
+  group.has_had_ties = true;
+  return wins_tie(group.first + place_of(left), group.first + place_of(right), group) ? left
+                                                                                      : right;
+}
+
+inline Standing Tournament::better(Standing left, Standing right, Group& group,
+                                   std::uint64_t not_place) const {
+  const Standing difference = left ^ right;
+  if ((static_cast<std::uint64_t>(difference >> word_bits) |
+       (static_cast<std::uint64_t>(difference) & not_place)) == 0) [[unlikely]] {
+    return break_tie(left, right, group);
+  }
+  return left < right ? left : right;
+}
+
+inline Standing Tournament::standing_of(const Group& group, std::uint32_t place) const {
+  const Seat& seat = bracket_.seats[group.first + place];
+  return seat.played_key == out_of_jobs
+             ? StandingFormat::without_jobs(place)
+             : format_of(group).of(seat.played_key, seat.played_score, place);
+}
+
+// Says whether the seat's job, or anything below it, was out of date.
+inline bool Tournament::update_job(Seat& seat) {
+  const bool was_spent = std::exchange(seat.is_spent, false);
+  if (seat.group == Bracket::no_group) {
+    if (was_spent) {
+      seat.played_key = runs_->size(seat.run) > 0 ? runs_->front(seat.run) : out_of_jobs;
+    }
+    return was_spent;
+  }
+  Group& below = bracket_.groups[seat.group];
+  const bool changed = settle(below);
+  seat.played_key = bracket_.seats[winning_seat(below)].played_key;
+  return changed;
+}
+
+// Finding a seat's best job costs a pass over its jobs. In a short cycle most seats' scores keep
+// them from ever winning, so until they do, they play with the best key there could be.
+void Tournament::enter_seats(Group& group) {
+  const std::span scores = bracket_.scores_of(group);
+  const double least_score =
+      *std::ranges::min(scores, {}, [](const double* score) { return *score; });
+  const bool needs_all = !scores_come_first(group) || runs_->sorting() == JobRuns::Sorting::whole;
+  for (std::uint32_t place = 0; place < group.count; ++place) {
+    Seat& seat = bracket_.seats[group.first + place];
+    seat = {.run = seat.run, .group = seat.group};
+    if (needs_all || *scores[place] == least_score) {
+      update_job(seat);
+    }
+  }
+  group.is_played = true;
+  group.scans_left = 0;
+}
+
+// Enters each seat that has jobs, or else one that has none, with its present score.
+void Tournament::line_up(Group& group) {
+  for (std::uint32_t place = group.count; place-- > 0 && group.count > 1;) {
+    if (bracket_.seats[group.first + place].played_key == out_of_jobs) {
+      bracket_.unseat(group, place);
+    }
+  }
+  group.width = group.count;
+  for (std::uint32_t place = 0; place < group.count; ++place) {
+    bracket_.seats[group.first + place].played_score = *bracket_.scores[group.first + place];
+    entrants_of(group)[place] = standing_of(group, place);
+  }
+}
+
+void Tournament::play_all(Group& group) {
+  line_up(group);
+  Standing* const standings = standings_of(group);
+  const std::uint64_t not_place = ~std::uint64_t{place_mask_};
+  for (std::size_t match = group.width - 1; match > 0; --match) {
+    standings[match] = better(standings[2 * match], standings[2 * match + 1], group, not_place);
+  }
+  group.rounds = static_cast<std::uint8_t>(std::bit_width(group.width - 1));
+}
+
+// Some paths are a match shorter. They end against a dummy, so that the loop's length never varies.
+inline void Tournament::replay(Group& group, std::uint32_t place, Standing standing) {
+  Standing* const standings = standings_of(group);
+  standings[0] = ~Standing{0};
+  const std::uint64_t not_place = ~std::uint64_t{place_mask_};
+  std::size_t match = group.width + place;
+  for (std::uint32_t rounds = group.rounds; rounds > 0; --rounds) {
+    standing = better(standings[match ^ 1], standing, group, not_place);
+    match /= 2;
+    standings[match] = standing;
+  }
+}
+
+// Only the seats with the least score play, and no match is recorded.
+void Tournament::scan(Group& group, std::uint32_t last_winner) {
+  Seat* const seats = &bracket_.seats[group.first];
+  Standing* const entrants = entrants_of(group);
+  if (seats[last_winner].played_key == out_of_jobs && group.count > 1) {
+    bracket_.unseat(group, last_winner);
+    entrants[last_winner] = standing_of(group, last_winner);
+  }
+  const std::span scores = bracket_.scores_of(group);
+  double least_score = std::numeric_limits<double>::infinity();
+  std::uint32_t* record = records_.data();
+#pragma GCC unroll 4
+  for (std::uint32_t place = 0; place < scores.size(); ++place) {
+    *record = place;
+    record += static_cast<std::size_t>(*scores[place] <= least_score);
+    least_score = std::min(*scores[place], least_score);
+  }
+  const StandingFormat& format = format_of(group);
+  const std::uint64_t not_place = ~std::uint64_t{place_mask_};
+  Standing best = ~Standing{0};
+  while (record != records_.data() && *scores[*--record] == least_score) {
+    seats[*record].played_score = least_score;
+    best = better(format.with_score(entrants[*record], least_score), best, group, not_place);
+  }
+  standings_of(group)[1] = best;
+}
+
+// Between two turns of a lane, other lanes may charge so many of its shares that scanning is
+// cheaper than replaying for each. The more often that happens, the longer it keeps scanning.
+void Tournament::catch_up(Group& group) {
   play_all(group);
-  return true;
+  if (scores_come_first(group)) {
+    constexpr int growth = 4;
+    constexpr int most_scans = 1000;
+    group.scans_left = group.scans_to_try;
+    group.scans_to_try =
+        static_cast<std::uint16_t>(std::min(growth * (group.scans_to_try + 1), most_scans));
+  }
+}
+
+inline void Tournament::play_again(Group& group, std::uint32_t place, Standing standing) {
+  entrants_of(group)[place] = standing;
+  if (group.scans_left == 0) [[likely]] {
+    replay(group, place, standing);
+  } else if (--group.scans_left > 0) {
+    scan(group, place);
+  } else {
+    play_all(group);
+  }
+}
+
+// Makes the group's winner current, and says whether it was not.
+bool Tournament::settle(Group& group) {
+  bool changed = !group.is_played;
+  if (changed) [[unlikely]] {
+    enter_seats(group);
+    play_all(group);
+  }
+  for (std::uint32_t stale_scores = 0;; changed = true) {
+    const std::uint32_t place = place_of(standings_of(group)[1]);
+    Seat& seat = bracket_.seats[group.first + place];
+    const double score = *bracket_.scores[group.first + place];
+    const bool score_moved = std::exchange(seat.played_score, score) < score;
+    const bool is_group = seat.group != Bracket::no_group;
+    // A group that is about to lose on its score can put off its own matches.
+    const bool can_wait = score_moved && is_group && !has_leads_ &&
+                          (!seat.is_spent || bracket_.groups[seat.group].scans_left > 0);
+    const bool job_moved = !can_wait && update_job(seat);
+    const bool job_shows =
+        job_moved && (!is_group || has_leads_ || seat.played_key == out_of_jobs ||
+                      group.ties < Bracket::Ties::by_level_below);
+    if (!score_moved && !job_shows && !(job_moved && group.has_had_ties)) {
+      return changed || job_moved;
+    }
+    if (score_moved && ++stale_scores > 2 && stale_scores == most_replays(group)) [[unlikely]] {
+      catch_up(group);
+    } else {
+      play_again(group, place,
+                 job_shows ? standing_of(group, place)
+                           : format_of(group).with_score(entrants_of(group)[place], score));
+    }
+  }
+}
+
+Tournament::Winner Tournament::winner_of(Group& top) {
+  if (top.count == 0) {
+    return {};
+  }
+  settle(top);
+  for (const Group* group = &top;;) {
+    Seat& seat = bracket_.seats[winning_seat(*group)];
+    if (seat.played_key == out_of_jobs) {
+      return {};
+    }
+    seat.is_spent = true;
+    if (seat.group == Bracket::no_group) {
+      return {seat.run, row_of(seat.played_key)};
+    }
+    group = &bracket_.groups[seat.group];
+  }
 }
 
 }  // namespace runorder

@@ -206,9 +206,15 @@ void FlatPolicy::rewind() {
   }
 }
 
-void FlatPolicy::charge(ShareId share, JobIndex job) {
+void FlatPolicy::price(std::span<const JobIndex> jobs, std::span<double> amounts) {
+  std::ranges::transform(jobs, amounts.begin(),
+                         [this, rows = input_->jobs, weight = running_weight_.of_start()](
+                             JobIndex job) { return rate_of(rows[job]) * weight; });
+}
+
+void FlatPolicy::charge(ShareId share, double amount) {
   Tally& tally = tallies_[share];
-  tally.usage += rate_of(input_->jobs[job]) * running_weight_.of_start();
+  tally.usage += amount;
   scores_[share] = tally.usage * tally.weight_units;
 }
 

@@ -24,7 +24,8 @@ class FlatPolicy final : public Policy {
   void note_waiting(ShareId share, std::uint32_t jobs) override;
   void settle() override;
 
-  void charge(ShareId share, JobIndex job) override;
+  void price(std::span<const JobIndex> jobs, std::span<double> amounts) override;
+  void charge(ShareId share, double amount) override;
   void rewind() override;
   double reserve() const override { return reserve_; }
   std::uint32_t active_count() const override { return active_.total; }

@@ -46,8 +46,15 @@ class Policy : protected ShareDirectory::Listing {
 
   // Never negative. Within a cycle it stays at its address and only grows.
   const double& score(ShareId share) const { return scores_[share]; }
-  // Counts a job as started, for the rest of the cycle.
-  virtual void charge(ShareId share, JobIndex job) = 0;
+  // What starting each of up to Formula::max_rows jobs would cost; never negative.
+  virtual void price(std::span<const JobIndex> jobs, std::span<double> amounts) = 0;
+  // Counts that much as started, for the rest of the cycle.
+  virtual void charge(ShareId share, double amount) = 0;
+  void charge_job(ShareId share, JobIndex job) {
+    double amount = 0;
+    price({&job, 1}, {&amount, 1});
+    charge(share, amount);
+  }
   // Takes back the cycle's charge() calls.
   virtual void rewind() = 0;
   // The fraction of a pool's CPUs to keep free, and for how many active shares.

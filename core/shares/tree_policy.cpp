@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "core/text/percent.h"
+
 namespace runorder {
 namespace {
 
@@ -264,10 +266,12 @@ void TreePolicy::rewind() {
   }
 }
 
-void TreePolicy::charge(ShareId share, JobIndex job) {
-  double amount = 0;
-  values_->evaluate(rules_.usage, {&job, 1}, {&amount, 1});
-  amount = usable(amount);
+void TreePolicy::price(std::span<const JobIndex> jobs, std::span<double> amounts) {
+  values_->evaluate(rules_.usage, jobs, amounts);
+  std::ranges::transform(amounts, amounts.begin(), usable);
+}
+
+void TreePolicy::charge(ShareId share, double amount) {
   for (; share != TreeNode::root; share = nodes_[share].parent) {
     usages_[share] += amount;
     scores_[share] = score_of(usages_[share], nodes_[share].fraction);
@@ -275,8 +279,8 @@ void TreePolicy::charge(ShareId share, JobIndex job) {
 }
 
 std::string TreePolicy::show_score(ShareId share) const {
-  return fmt::format("{:.6g} (usage {:.6g} / its {:.4g}% of the machine)", scores_[share],
-                     usages_[share], nodes_[share].fraction * 100.0);
+  return fmt::format("{:.6g} (usage {:.6g} / its {} of the machine)", scores_[share],
+                     usages_[share], show_percent(nodes_[share].fraction));
 }
 
 void TreePolicy::compute_figures() {

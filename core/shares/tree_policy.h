@@ -28,7 +28,8 @@ class TreePolicy final : public Policy, public ShareFigures {
   void note_present(ShareId share) override { presences_[share].has_jobs = true; }
   void settle() override;
 
-  void charge(ShareId share, JobIndex job) override;
+  void price(std::span<const JobIndex> jobs, std::span<double> amounts) override;
+  void charge(ShareId share, double amount) override;
   void rewind() override;
   std::string show_score(ShareId share) const override;
   double figure(Field field, const Job& job, Name queue) override;

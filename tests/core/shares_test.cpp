@@ -150,6 +150,7 @@ TEST(AccessTest, NobodyGainsByInventingOrBorrowingAnAccount) {
   };
   run_as({.user = "ann", .account = "ops", .ncpus = 1}, Job::unvouched);
   run_as({.user = "amy", .group = "admins", .account = "ops", .ncpus = 2}, 0);
+  run_as({.user = "amy", .group = "guests", .account = "ops", .ncpus = 6}, 0);
   run_as({.user = "bob", .account = "real", .ncpus = 4}, 0);
   run_as({.user = "bob", .account = "real", .ncpus = 8}, Job::unvouched);
   run_as({.user = "bob", .account = "ops", .ncpus = 16}, 0);
@@ -157,6 +158,7 @@ TEST(AccessTest, NobodyGainsByInventingOrBorrowingAnAccount) {
   run_as({.user = "eve", .account = "made_up", .ncpus = 5}, Job::unvouched);
   cluster.run();
   EXPECT_EQ(cluster.share("ops").running, 3);
+  EXPECT_EQ(cluster.share("amy").running, 6);
   EXPECT_EQ(cluster.share("real").running, 4);
   EXPECT_EQ(cluster.share("bob").running, 24);
   EXPECT_EQ(cluster.share("open").running, 32);
@@ -279,7 +281,7 @@ TEST(ExplainTest, GivesTheLevelOfTheTreeThatDecided) {
   cluster.add("b", {.user = "bob"});
   cluster.add("z", {.user = "zoe"});
   cluster.run();
-  EXPECT_MENTIONS(cluster.explain("a"), "and A scored 200 (usage 100 / its 50% of the machine)");
+  EXPECT_MENTIONS(cluster.explain("a"), "and A scored 200 (usage 100 / its 50.0% of the machine)");
   EXPECT_MENTIONS(cluster.explain("z"), "zoe has no shares in the tree of policy p");
 }
 

@@ -287,7 +287,7 @@ class Reference {
     if (!is_dropped) {
       try_job(job, is_overdue);
     }
-    if (mode_ == Mode::rank && (is_dropped || fits_at(job, never, 0))) {
+    if (mode_ == Mode::rank && fits_at(job, never, 0)) {
       charge(job);
     }
     expected_.order.push_back(job);

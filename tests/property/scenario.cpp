@@ -81,9 +81,9 @@ std::string policy_keys(const Scenario& scenario) {
 
 }  // namespace
 
-Scenario::Scenario(std::uint32_t seed, int job_count) {
+Scenario::Scenario(std::uint32_t seed, int job_count, std::size_t crowd) {
   Dice dice(seed);
-  round_robin = dice.one_in(3);
+  round_robin = dice.one_in(3) || (crowd > 1 && dice.one_in(2));
   by_queue = dice.one_in(3);
   express = dice.one_in(4);
   strict = dice.one_in(2);
@@ -102,10 +102,10 @@ Scenario::Scenario(std::uint32_t seed, int job_count) {
   if (dice.one_in(5)) {
     dedicated = Window{monday_10am + hour, monday_10am + 2 * hour};
   }
-  for (int group = 1 + dice.below(3); group > 0; --group) {
+  for (int group = 1 + dice.below(3 * crowd); group > 0; --group) {
     const auto index = static_cast<int>(group_shares.size());
     group_shares.push_back(1 + dice.below(2));
-    for (int user = 1 + dice.below(4); user > 0; --user) {
+    for (int user = 1 + dice.below(4 * crowd); user > 0; --user) {
       users.push_back({"g" + std::to_string(index) + "-" + std::to_string(user), index,
                        dice.one_of({0.25, 1.0, 1.0, 2.0}), 1 + dice.below(2),
                        dice.one_of({1.0, 1.0, 4.0, 9.0})});
@@ -116,7 +116,7 @@ Scenario::Scenario(std::uint32_t seed, int job_count) {
                      .mem_kb = dice.one_of<std::int64_t>({unlimited, 24 << 20}),
                      .ngpus = dice.one_of<std::int64_t>({unlimited, 3})});
   }
-  for (int queue = 1 + dice.below(5); queue > 0; --queue) {
+  for (int queue = 1 + dice.below(5 * crowd); queue > 0; --queue) {
     queues.push_back({.pool = static_cast<std::uint32_t>(dice.below(pools.size())),
                       .priority = dice.one_of({0, 0, 0, 150, 150, 200}),
                       .backfill_depth = dice.one_in(6) ? dice.below(3) : Queue::unset_depth,

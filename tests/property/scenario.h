@@ -24,7 +24,8 @@ struct Scenario {
     double usage;
   };
 
-  Scenario(std::uint32_t seed, int job_count);
+  // `crowd` multiplies the numbers of groups, users and queues.
+  Scenario(std::uint32_t seed, int job_count, std::size_t crowd);
   std::string config() const;
   std::unique_ptr<Cluster> cluster() const;
 

@@ -18,12 +18,12 @@ Expected outcome_of(const CycleResult& result) {
 
 // RUNORDER_SEED_FACTOR=100 makes a long run of it.
 template <typename Check>
-void for_scenarios(std::uint32_t count, int job_count, Check check) {
+void for_scenarios(std::uint32_t count, int job_count, Check check, std::size_t crowd = 1) {
   if (const char* const factor = std::getenv("RUNORDER_SEED_FACTOR")) {
     count *= std::stoul(factor);
   }
   for (std::uint32_t seed = 0; seed < count && !testing::Test::HasFailure(); ++seed) {
-    const Scenario scenario(seed * 1000 + job_count, job_count);
+    const Scenario scenario(seed * 1000 + job_count, job_count, crowd);
     SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + scenario.config());
     check(scenario, *scenario.cluster());
   }
@@ -49,12 +49,32 @@ TEST(WalkProperty, MatchesItOnQueuesLongEnoughToBeSortedInParts) {
   for_scenarios(20, 300, expect_as_reference);
 }
 
+TEST(WalkProperty, MatchesItWithEnoughSharesAndQueuesForScansToReplaceReplays) {
+  for_scenarios(12, 200, expect_as_reference, 3);
+}
+
+// Without shares or turns the two have one order, and the ranking judges most jobs out of it.
+TEST(WalkProperty, ARankingGivesTheReasonsOfAFullCycle) {
+  for_scenarios(150, 200, [](const Scenario& scenario, Cluster& cluster) {
+    if (scenario.shares == Scenario::Shares::none && !scenario.round_robin &&
+        scenario.max_job_check == 0) {
+      const std::span full = cluster.run(Mode::full).reasons;
+      const std::vector expected(full.begin(), full.end());
+      EXPECT_TRUE(std::ranges::equal(cluster.run(Mode::rank).reasons, expected));
+    }
+  });
+}
+
 TEST(WalkProperty, StoppingEarlyAndSiftingChangeNoStart) {
-  for (const auto& [count, job_count] : {std::pair{400, 60}, {150, 900}}) {
-    for_scenarios(count, job_count, [](const Scenario&, Cluster& cluster) {
-      const Expected full = outcome_of(cluster.run(Mode::full));
-      expect_same_starts(outcome_of(cluster.run(Mode::starts)), full);
-    });
+  for (const auto& [count, job_count, crowd] :
+       {std::tuple{400, 60, 1}, {100, 900, 1}, {50, 901, 3}}) {
+    for_scenarios(
+        count, job_count,
+        [](const Scenario&, Cluster& cluster) {
+          const Expected full = outcome_of(cluster.run(Mode::full));
+          expect_same_starts(outcome_of(cluster.run(Mode::starts)), full);
+        },
+        crowd);
   }
 }
 
