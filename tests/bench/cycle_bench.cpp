@@ -26,7 +26,7 @@ const std::string round_robin = "round_robin = true;";
 const std::string formula = "formula = \"priority + eligible_time / 3600 + ncpus * 2\";";
 const std::string equal_shares = R"(fair_share = "p"; policies = ({ name = "p"; });)";
 const std::string associations =
-    R"(fair_share = "p"; policies = ({ name = "p"; share_by = "account:user"; });)";
+    R"(fair_share = "p"; policies = ({ name = "p"; share_by = "account_user"; });)";
 const std::string easy = "strict_ordering = true; backfill_depth = 1;";
 const std::string backfill = "strict_ordering = true; backfill_depth = 100;";
 
