@@ -4,7 +4,8 @@
 
 #include "core/cycle/intake.h"
 #include "core/cycle/queue_planner.h"
-#include "core/cycle/walk.h"
+#include "core/cycle/walk/ranking.h"
+#include "core/cycle/walk/walk.h"
 #include "core/explain/explainer.h"
 #include "core/model/input_check.h"
 #include "core/model/input_error.h"
@@ -37,6 +38,7 @@ struct Engine::Parts {
     cycle.rules = &site.config.rules[cycle.period.period];
     queue_planner.plan(cycle);
     take_in_jobs(cycle);
+    judge.begin();
     walk.begin();
   }
 
@@ -94,7 +96,8 @@ struct Engine::Parts {
   Site site;
   CycleState cycle{site};
   QueuePlanner queue_planner;
-  Walk walk{cycle};
+  Judge judge{cycle};
+  Walk walk{cycle, judge};
   Explainer explainer{cycle};
   Phase phase = Phase::no_cycle;
 };
@@ -112,10 +115,11 @@ const Config& Engine::config() const { return parts_->site.config; }
 
 CycleResult Engine::run(CycleInput input, Mode mode) {
   parts_->open_cycle(std::move(input), mode);
-  Walk& walk = parts_->walk;
   if (mode == Mode::rank) {
-    walk.rank_all();
+    rank_all(parts_->cycle, parts_->judge);
+    return parts_->close_cycle();
   }
+  Walk& walk = parts_->walk;
   for (JobIndex job = walk.next(); job != no_job; job = walk.next()) {
     const bool is_refused = (parts_->cycle.input.jobs[job].flags & Job::reject) != 0;
     walk.report(is_refused ? Outcome::rejected : Outcome::started);

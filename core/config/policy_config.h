@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/config/expression.h"
-#include "core/model/time.h"
+#include "core/model/saved_state.h"
 
 // Members are named as their keys in the configuration file, and are valid: its reader checks them.
 namespace runorder {
@@ -30,6 +30,7 @@ enum class ShareBy : std::uint8_t {
 struct ShareAccess {
   std::vector<std::string> users;
   std::vector<std::string> groups;
+  bool is_closed = false;  // to all
 };
 
 struct FlatShare {
@@ -46,6 +47,8 @@ struct ChargeWeights {
 
 // AWS Batch's kind of policy.
 struct FlatPolicyConfig {
+  static constexpr PolicyKind kind = PolicyKind::flat;
+
   std::vector<FlatShare> shares;
   Seconds share_decay_seconds = 600;
   int compute_reservation = 0;
@@ -65,6 +68,8 @@ struct TreeNode {
 
 // PBS's kind of policy.
 struct TreePolicyConfig {
+  static constexpr PolicyKind kind = PolicyKind::tree;
+
   // The key unknown_shares sets the second node's shares.
   std::vector<TreeNode> tree{{"TREEROOT", TreeNode::root, 0, {}},
                              {"unknown", TreeNode::root, 0, {}}};
@@ -80,5 +85,9 @@ struct PolicyConfig {
   ShareBy share_by = ShareBy::user;
   std::variant<FlatPolicyConfig, TreePolicyConfig> kind;
 };
+
+inline PolicyKind kind_of(const PolicyConfig& policy) {
+  return std::visit([](const auto& rules) { return rules.kind; }, policy.kind);
+}
 
 }  // namespace runorder

@@ -5,7 +5,7 @@
 #include "core/backfill/opening_hours.h"
 #include "core/cycle/alternatives.h"
 #include "core/cycle/pool_state.h"
-#include "core/cycle/site.h"
+#include "core/cycle/site/site.h"
 #include "core/order/lineup.h"
 
 namespace runorder {

@@ -6,7 +6,7 @@
 #include "core/cycle/prices.h"
 #include "core/model/input_check.h"
 #include "core/model/input_error.h"
-#include "core/shares/tree_policy.h"
+#include "core/shares/tree/tree_policy.h"
 
 namespace runorder {
 namespace {

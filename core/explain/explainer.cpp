@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "core/cycle/admission.h"
 #include "core/cycle/prices.h"
 #include "core/explain/comparison.h"
 #include "core/explain/reason_text.h"
@@ -11,12 +10,6 @@
 
 namespace runorder {
 namespace {
-
-bool was_in_lineup(const JobStanding& standing) {
-  return standing.reason != Reason::started_elsewhere &&
-         (standing.position || standing.reason == Reason::not_reached ||
-          standing.reason >= Reason::never_fits);
-}
 
 ShareId share_of(const CycleState& cycle, JobIndex job) {
   const QueuePlan& queue = cycle.queue_of(job);
@@ -145,7 +138,7 @@ std::string Explainer::explain(JobIndex job) {
   add_line(wording::job(cycle_, job) + ": " + describe(job));
   std::string remedies = remedy(cycle_, standing);
 
-  if (was_in_lineup(standing)) {
+  if (traits_of(standing.reason).kind != ReasonKind::left_out) {
     add_line(place_line(standing));
     std::uint32_t before = standing.position.value_or(cycle_.order_count);
     if (standing.reason == Reason::strict_order) {

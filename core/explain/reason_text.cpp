@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/cycle/admission.h"
+#include "core/cycle/walk/admission.h"
 #include "core/explain/wording.h"
 #include "core/model/input_check.h"
 

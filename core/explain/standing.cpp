@@ -1,6 +1,6 @@
 #include "core/explain/standing.h"
 
-#include "core/cycle/admission.h"
+#include "core/cycle/walk/admission.h"
 
 namespace runorder {
 

@@ -11,6 +11,7 @@
 // over.
 namespace runorder {
 
+// Ledgers store these numbers.
 enum class PolicyKind : std::uint8_t { flat, tree };
 
 // Charge-seconds used between two times, and their mean time.

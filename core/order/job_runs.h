@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/containers/buffer.h"
-#include "core/order/key_sort.h"
+#include "core/order/keys/key_sort.h"
 
 namespace runorder {
 

@@ -1,6 +1,6 @@
 #include "core/order/lineup.h"
 
-#include "core/order/key_sort.h"
+#include "core/order/keys/key_sort.h"
 
 namespace runorder {
 namespace {

@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "core/containers/dense_index_map.h"
-#include "core/order/key_packer.h"
+#include "core/order/keys/key_packer.h"
 #include "core/order/overdue.h"
-#include "core/order/tournament.h"
+#include "core/order/tournament/tournament.h"
 #include "core/order/turn_ring.h"
 
 namespace runorder {

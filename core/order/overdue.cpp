@@ -1,20 +1,19 @@
 #include "core/order/overdue.h"
 
 #include "core/model/job_terms.h"
-#include "core/order/key_sort.h"
+#include "core/order/keys/key_sort.h"
 
 namespace runorder {
 namespace {
 
 // An overdue job's key is, from the top: whether its owner floods the pool, its arrival, its place
-// among the staged keys, and its CPUs.
-constexpr int position_shift = limits::count_bits;
+// among the staged keys, whether it is a further row of the job before it, and its CPUs.
+constexpr JobKey further_row_mark = JobKey{1} << limits::count_bits;
+constexpr int position_shift = limits::count_bits + 1;
 constexpr int arrival_shift = position_shift + row_bits;
 constexpr JobKey flood_mark = JobKey{1} << (arrival_shift + arrival_bits);
 
-std::int64_t cpus_of(JobKey key) {
-  return static_cast<std::int64_t>(key) & ((1 << position_shift) - 1);
-}
+std::int64_t cpus_of(JobKey key) { return static_cast<std::int64_t>(key % further_row_mark); }
 Time eligible_time_of(JobKey key) {
   return static_cast<Time>(key >> (arrival_shift + limits::submit_rank_bits));
 }
@@ -65,8 +64,17 @@ void Overdue::file_by_owner(std::span<const JobKey> staged) {
     __builtin_prefetch(&upcoming.submit_time);
     prefetch(upcoming);
     const Job& job = input_->jobs[row_of(staged[overdue_[next]])];
-    const JobKey age = JobKey{arrival(eligible_since(job), job)} << row_bits | overdue_[next];
-    oldest_first_.add(age << position_shift | static_cast<JobKey>(job.ncpus), owner_of(job));
+    const RunId run = owner_of(job);
+    Owner& owner = owners_[run];
+    const std::uint64_t since = arrival(eligible_since(job), job);
+    const bool is_further_row = (job.flags & Job::alternative) != 0 && job.id == owner.last_id &&
+                                since == owner.last_arrival;
+    owner.last_id = job.id;
+    owner.last_arrival = since;
+    const JobKey age = JobKey{since} << row_bits | overdue_[next];
+    oldest_first_.add(age << position_shift |
+                          (is_further_row ? further_row_mark : static_cast<JobKey>(job.ncpus)),
+                      run);
   }
   oldest_first_.add_runs(owners_.size());
   oldest_first_.count_added();
@@ -81,7 +89,8 @@ void Overdue::file_by_owner(std::span<const JobKey> staged) {
 // A batch that is still not through after several longest waits is a flood, and lets others pass.
 void Overdue::promote_oldest(RunId owner, const Rules& rules) {
   constexpr Seconds waits_to_flood = 3;
-  const auto [pool, running_cpus] = owners_[owner];
+  const std::uint32_t pool = owners_[owner].pool;
+  const std::int64_t running_cpus = owners_[owner].held_cpus;
   const std::int64_t capacity = input_->pools[pool].ncpus;
   const auto pool_cpus =
       std::max<std::int64_t>(capacity == unlimited ? busy_cpus_[pool] : capacity, 1);
@@ -89,6 +98,10 @@ void Overdue::promote_oldest(RunId owner, const Rules& rules) {
   const std::size_t first = promotions_.size();
   for (std::int64_t held = running_cpus; oldest_first_.size(owner) > 0; oldest_first_.pop(owner)) {
     const JobKey oldest = oldest_first_.front(owner);
+    if ((oldest & further_row_mark) != 0) {
+      promotions_.push_back(oldest);
+      continue;
+    }
     const std::int64_t ncpus = cpus_of(oldest);
     // Such a job cannot start yet, but without a planned start it would need a drain of its own.
     const bool is_next_of_wide_batch = held == running_cpus && capacity != unlimited &&

@@ -22,6 +22,8 @@ class Overdue {
   struct Owner {
     std::uint32_t pool = 0;
     std::int64_t held_cpus = 0;
+    std::uint64_t last_id = 0;  // of the overdue row that was filed last
+    std::uint64_t last_arrival = UINT64_MAX;
   };
 
   RunId owner_of(const Job& job);

@@ -27,7 +27,7 @@ class Policy : protected ShareDirectory::Listing {
   virtual ~Policy() = default;
 
   const PolicyConfig& config() const { return config_; }
-  virtual PolicyKind kind() const = 0;
+  PolicyKind kind() const { return kind_of(config_); }
   virtual TieBreak tie_break() const = 0;
 
   ShareId share_of(const Job& job, Name queue) { return directory_.share_of(job, queue); }

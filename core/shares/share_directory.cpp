@@ -32,7 +32,8 @@ bool owner_chooses(ShareBy share_by) {
 }
 
 bool is_open(const ShareAccess* access) {
-  return access == nullptr || (access->users.empty() && access->groups.empty());
+  return access == nullptr ||
+         (!access->is_closed && access->users.empty() && access->groups.empty());
 }
 
 std::uint64_t pair_of(Name first, Name second) { return std::uint64_t{first} << 32 | second; }

@@ -14,6 +14,8 @@ function(runorder_join_sources folder)
       cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
       cmake_path(GET source PARENT_PATH group)
       file(RELATIVE_PATH group ${PROJECT_SOURCE_DIR} ${group})
+      # The core's sub-folders share nearly all their headers.
+      string(REGEX REPLACE "^(core/[^/]+)/.*" "\\1" group ${group})
       string(MAKE_C_IDENTIFIER ${group} group)
       set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
     endforeach()

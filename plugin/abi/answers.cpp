@@ -13,6 +13,18 @@ std::uint32_t count_of(const Range& range) {
 
 std::uint32_t flag(bool value) { return value ? 1 : 0; }
 
+void describe_kind(const TreePolicyConfig& tree, runorder_policy& policy) {
+  policy.kind = RUNORDER_POLICY_TREE;
+  policy.decay_seconds = tree.decay_seconds;
+  policy.decay_factor = tree.decay_factor;
+}
+
+void describe_kind(const FlatPolicyConfig& flat, runorder_policy& policy) {
+  policy.kind = RUNORDER_POLICY_FLAT;
+  policy.decay_seconds = flat.share_decay_seconds;
+  policy.compute_reservation = static_cast<std::uint32_t>(flat.compute_reservation);
+}
+
 }  // namespace
 
 void fill_result(runorder_result& result, const CycleResult& from) {
@@ -76,16 +88,7 @@ void visit_policies(const Config& config, runorder_policy_visitor visit, void* c
         .share_by = share_by_names.at(static_cast<std::size_t>(from.share_by)).data(),
         .tag_count = count_of(tags),
         .tags = tags.data()};
-    if (const auto* tree = std::get_if<TreePolicyConfig>(&from.kind)) {
-      policy.kind = RUNORDER_POLICY_TREE;
-      policy.decay_seconds = tree->decay_seconds;
-      policy.decay_factor = tree->decay_factor;
-    } else {
-      const auto& flat = std::get<FlatPolicyConfig>(from.kind);
-      policy.kind = RUNORDER_POLICY_FLAT;
-      policy.decay_seconds = flat.share_decay_seconds;
-      policy.compute_reservation = static_cast<std::uint32_t>(flat.compute_reservation);
-    }
+    std::visit([&](const auto& rules) { describe_kind(rules, policy); }, from.kind);
     visit(context, &policy);
   }
 }

@@ -136,9 +136,9 @@ void note_policies(Reading& reading) {
       note(reading, group,
            "policy " + quote(policy.name) + " has no effect, since no fair_share names it");
     }
-    if (tree == nullptr) {
-      note_percentages(reading, group, std::get<FlatPolicyConfig>(policy.kind).shares);
-    } else if (orders_jobs && tree->enforce_no_shares &&
+    if (const auto* flat = std::get_if<FlatPolicyConfig>(&policy.kind)) {
+      note_percentages(reading, group, flat->shares);
+    } else if (tree != nullptr && orders_jobs && tree->enforce_no_shares &&
                tree->tree[TreeNode::unknown].shares == 0) {
       note(reading, group,
            "under policy " + quote(policy.name) +

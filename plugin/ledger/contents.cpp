@@ -25,7 +25,7 @@ class RecordHash {
   }
   // SQLite does not keep the sign of a zero.
   void add(double number) { add(std::bit_cast<std::uint64_t>(number == 0 ? 0.0 : number)); }
-  void add(PolicyKind kind) { add(kind == PolicyKind::tree); }
+  void add(PolicyKind kind) { add(static_cast<int>(kind)); }
   void add(const std::string& text) {
     add(text.size());
     for (const char byte : text) {

@@ -69,11 +69,9 @@ std::vector<UsageSlice> decode(std::string_view bytes) {
   return slices;
 }
 
-std::int64_t stored(PolicyKind kind) { return kind == PolicyKind::tree ? 1 : 0; }
+std::int64_t stored(PolicyKind kind) { return static_cast<std::int64_t>(kind); }
 std::int64_t stored(std::uint64_t number) { return static_cast<std::int64_t>(number); }
-PolicyKind kind_of(std::int64_t is_tree) {
-  return is_tree != 0 ? PolicyKind::tree : PolicyKind::flat;
-}
+PolicyKind kind_of(std::int64_t number) { return static_cast<PolicyKind>(number); }
 
 void read_policies(Database& database, SavedState& state) {
   Statement row(database, "SELECT * FROM policies ORDER BY policy, is_tree");

@@ -16,11 +16,6 @@ PolicyIndex policy_named(const Config& config, std::string_view name) {
   return static_cast<PolicyIndex>(found - config.policies.begin());
 }
 
-PolicyKind kind_of(const PolicyConfig& policy) {
-  return std::holds_alternative<TreePolicyConfig>(policy.kind) ? PolicyKind::tree
-                                                               : PolicyKind::flat;
-}
-
 void clear_history(Engine& engine, const PolicyConfig& policy, std::set<ShareKey>& touched) {
   SavedState state = engine.state();
   for (PolicyUsage& usage : state.policies) {

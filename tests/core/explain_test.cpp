@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/core/cluster.h"
+#include "tests/core/policies.h"
 
 namespace runorder::test_support {
 namespace {
@@ -86,6 +87,43 @@ TEST(ExplainTest, PromisesAPlannedStartOnlyIfThereIsOne) {
   cluster.run();
   EXPECT_MENTIONS(cluster.explain("endless"), "so it goes first and may use the reserve");
   EXPECT_MENTIONS(cluster.explain("night"), "gets a planned start");
+}
+
+TEST(ExplainTest, NamesTheRuleBehindEachRivalWithItsFigures) {
+  Cluster cluster("round_robin = true;" + site_policy("share_decay_seconds = 0;"), 7, {"Q1", "Q2"});
+  cluster.add_running("R", {.user = "ann", .ncpus = 3});
+  cluster.add("a1", {.user = "ann", .ncpus = 2});
+  cluster.add("a2", {.user = "ann", .priority = 5});
+  cluster.add("b1", {.user = "bob"});
+  cluster.add_many("c", 2, {.queue = "Q2", .user = "carl"});
+  EXPECT_EQ(cluster.order(), "b1 c1 a2 c2 a1");
+  const std::string text = cluster.explain("a1");
+  EXPECT_MENTIONS(text, "a1: needs 2 CPUs, 0 are free.\nPlace: 5 of 5 tried");
+  EXPECT_MENTIONS(text, "Behind c2: round robin: queues of priority 0 take turns");
+  EXPECT_MENTIONS(text, "Behind a2: sort key \"priority high\": a2 has 5, this job has 0");
+  EXPECT_MENTIONS(text, "bob scored 0 (usage 0 x weight 1) and ann scored 3 (usage 3 x weight 1)");
+}
+
+TEST(ExplainTest, GivesTheLevelOfTheTreeThatDecided) {
+  Cluster cluster(site_policy(tree), 9);
+  cluster.seeds = UsageSeeds{{{"amy", 99}, {"bob", 10}}, cluster.now};
+  cluster.add("a", {.user = "ann"});
+  cluster.add("b", {.user = "bob"});
+  cluster.add("z", {.user = "zoe"});
+  cluster.run();
+  EXPECT_MENTIONS(cluster.explain("a"), "and A scored 200 (usage 100 / its 50.0% of the machine)");
+  EXPECT_MENTIONS(cluster.explain("z"), "zoe has no shares in the tree of policy p");
+}
+
+TEST(ExplainTest, GivesAFormulasValuesAndTheBlockersOwnReason) {
+  Cluster cluster(R"(formula = "ncpus * 10"; strict_ordering = true;)", 4);
+  cluster.add_running("R", {});
+  cluster.add("narrow");
+  cluster.add("wide", {.ncpus = 4});
+  cluster.run();
+  const std::string text = cluster.explain("narrow");
+  EXPECT_MENTIONS(text, "Blocked by wide: needs 4 CPUs, 3 are free");
+  EXPECT_MENTIONS(text, "gives wide 40 (ncpus = 4) and this job 10 (ncpus = 1)");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "core/order/key_sort.h"
+#include "core/order/keys/key_sort.h"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "core/order/key_digest.h"
+#include "core/order/keys/key_digest.h"
 
 namespace runorder {
 namespace {

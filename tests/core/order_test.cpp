@@ -276,6 +276,32 @@ TEST(AlternativeTest, AJobInTwoQueuesStartsAndIsChargedOnce) {
   EXPECT_EQ(cluster.order(Mode::rank), "a1 b1 a1' a2 b2");
 }
 
+TEST(AlternativeTest, AnOverdueJobCountsOnceTowardsItsOwnersPart) {
+  Cluster cluster("max_wait_seconds = 60;", 16, {"Q1", "Q2"});
+  for (const std::string id : {"a1", "a2", "a3", "a4", "a5"}) {
+    cluster.add(id, {.user = "ann"}).submit_time = cluster.now - 100;
+    Job row = cluster.job(id);
+    row.queue = 1;
+    row.flags = Job::alternative;
+    cluster.add(id + "'") = row;
+  }
+  for (const char* id : {"b1", "b2"}) {
+    cluster.add(id, {.user = "bob", .priority = 5}).submit_time = cluster.now;
+  }
+  EXPECT_EQ(cluster.starts(), "a1 a2 a3 a4 b1 b2 a5");
+}
+
+TEST(CheckLimitTest, JobsBehindABlockerDoNotUseItUp) {
+  Cluster cluster("by_queue = true; strict_per_queue = true; max_job_check = 3;", 4, {"Q1", "Q2"});
+  cluster.add_running("R", {});
+  cluster.add("wide", {.ncpus = 4});
+  cluster.add_many("a", 2, {});
+  cluster.add_many("b", 3, {.queue = "Q2"});
+  EXPECT_EQ(cluster.starts(), "b1 b2");
+  EXPECT_EQ(cluster.ids_of(cluster.run(Mode::rank).started), "b1 b2");
+  EXPECT_EQ(cluster.held_back(), "a1 a2 b3");
+}
+
 TEST(InputTest, AMalformedJobIsSetAsideAndTheRestAreOrdered) {
   Cluster cluster("", 4);
   cluster.add("negative", {.ncpus = -1});

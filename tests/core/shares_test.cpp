@@ -1,17 +1,10 @@
 #include <gtest/gtest.h>
 
 #include "tests/core/cluster.h"
+#include "tests/core/policies.h"
 
 namespace runorder::test_support {
 namespace {
-
-std::string site_policy(const std::string& keys) {
-  return R"(fair_share = "p"; policies = ({ name = "p"; )" + keys + " });";
-}
-
-const std::string tree = R"(kind = "tree"; decay_seconds = 3600; tree = (
-    { name = "A"; shares = 1; }, { name = "ann"; parent = "A"; shares = 1; },
-    { name = "amy"; parent = "A"; shares = 1; }, { name = "bob"; shares = 1; });)";
 
 TEST(FlatPolicyTest, LikeJobsSplitACycleByWeightAtAnyDecay) {
   for (const char* decay : {"0", "600", "604800"}) {
@@ -259,41 +252,42 @@ TEST(TreePolicyTest, AUserWhoMovesTakesTheirUsageAlong) {
   EXPECT_EQ(cluster.share("TREEROOT").usage, 35);
 }
 
-TEST(ExplainTest, NamesTheRuleBehindEachRivalWithItsFigures) {
-  Cluster cluster("round_robin = true;" + site_policy("share_decay_seconds = 0;"), 7, {"Q1", "Q2"});
-  cluster.add_running("R", {.user = "ann", .ncpus = 3});
-  cluster.add("a1", {.user = "ann", .ncpus = 2});
-  cluster.add("a2", {.user = "ann", .priority = 5});
-  cluster.add("b1", {.user = "bob"});
-  cluster.add_many("c", 2, {.queue = "Q2", .user = "carl"});
-  EXPECT_EQ(cluster.order(), "b1 c1 a2 c2 a1");
-  const std::string text = cluster.explain("a1");
-  EXPECT_MENTIONS(text, "a1: needs 2 CPUs, 0 are free.\nPlace: 5 of 5 tried");
-  EXPECT_MENTIONS(text, "Behind c2: round robin: queues of priority 0 take turns");
-  EXPECT_MENTIONS(text, "Behind a2: sort key \"priority high\": a2 has 5, this job has 0");
-  EXPECT_MENTIONS(text, "bob scored 0 (usage 0 x weight 1) and ann scored 3 (usage 3 x weight 1)");
+TEST(TreePolicyTest, NoJobCountsAsTheRootsOrUnknownsOwn) {
+  for (const char* account : {"TREEROOT", "unknown"}) {
+    Cluster cluster(
+        site_policy(R"(kind = "tree"; share_by = "account"; usage = "ncpus"; unknown_shares = 1;)"),
+        4);
+    cluster.add_many("e", 4, {.user = "eve", .account = account});
+    cluster.add_many("b", 4, {.user = "bob", .account = "b"});
+    EXPECT_EQ(cluster.starts(), "e1 b1 e2 b2") << account;
+  }
 }
 
-TEST(ExplainTest, GivesTheLevelOfTheTreeThatDecided) {
-  Cluster cluster(site_policy(tree), 9);
-  cluster.seeds = UsageSeeds{{{"amy", 99}, {"bob", 10}}, cluster.now};
-  cluster.add("a", {.user = "ann"});
+TEST(TreePolicyTest, SeedsReplaceInitialUsageInTheGroupsToo) {
+  Cluster cluster(site_policy(R"(kind = "tree"; tree = ({ name = "A"; shares = 1; },
+      { name = "ann"; parent = "A"; shares = 1; initial_usage = 100; }, { name = "bob"; shares = 1; });)"),
+                  4);
+  cluster.seeds = UsageSeeds{{{"ann", 5}, {"A", 5}, {"bob", 50}}, cluster.now};
   cluster.add("b", {.user = "bob"});
-  cluster.add("z", {.user = "zoe"});
-  cluster.run();
-  EXPECT_MENTIONS(cluster.explain("a"), "and A scored 200 (usage 100 / its 50.0% of the machine)");
-  EXPECT_MENTIONS(cluster.explain("z"), "zoe has no shares in the tree of policy p");
+  cluster.add("a", {.user = "ann"});
+  EXPECT_EQ(cluster.order(), "a b");
+  EXPECT_EQ(cluster.share("A").usage, 5);
 }
 
-TEST(ExplainTest, GivesAFormulasValuesAndTheBlockersOwnReason) {
-  Cluster cluster(R"(formula = "ncpus * 10"; strict_ordering = true;)", 4);
-  cluster.add_running("R", {});
-  cluster.add("narrow");
-  cluster.add("wide", {.ncpus = 4});
-  cluster.run();
-  const std::string text = cluster.explain("narrow");
-  EXPECT_MENTIONS(text, "Blocked by wide: needs 4 CPUs, 3 are free");
-  EXPECT_MENTIONS(text, "gives wide 40 (ncpus = 4) and this job 10 (ncpus = 1)");
+TEST(TreePolicyTest, AChargeInAnotherQueueCountsBesideAGroupsOwnJobs) {
+  const std::string config =
+      "round_robin = true;" + site_policy(R"(kind = "tree"; usage = "ncpus"; tree = (
+      { name = "g"; shares = 1; }, { name = "a"; parent = "g"; shares = 1; },
+      { name = "b"; parent = "g"; shares = 1; initial_usage = 2; });)");
+  std::vector<std::pair<std::string, Seconds>> ages{{"a1", 10}, {"b1", 40}, {"g1", 50}, {"g2", 30}};
+  do {
+    Cluster cluster(config, 99, {"Q1", "Q2"});
+    for (const auto& [id, age] : ages) {
+      cluster.add(id, {.user = id.substr(0, 1)}).submit_time = cluster.now - age;
+    }
+    cluster.add("a2", {.queue = "Q2", .user = "a", .ncpus = 8});
+    ASSERT_EQ(cluster.order(), "g1 a2 b1 g2 a1");
+  } while (std::next_permutation(ages.begin(), ages.end()));
 }
 
 }  // namespace

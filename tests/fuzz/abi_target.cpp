@@ -203,7 +203,7 @@ class Host {
       choose_.fill(queue.backfill_depth, 3, -1);
       queue.flags = choose_.below(8) == 7 ? RUNORDER_QUEUE_STOPPED : 0;
     }
-    jobs_ = std::vector<runorder_job>(choose_.below(24));
+    jobs_ = std::vector<runorder_job>(choose_.below(choose_.below(8) == 0 ? 200 : 24));
     values_ = std::vector<double>(jobs_.size());
     for (runorder_job& job : jobs_) fill_job(job);
     for (double& value : values_) value = choose_.real();

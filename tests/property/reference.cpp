@@ -277,15 +277,15 @@ class Reference {
   // Says whether the job used its lane's turn.
   bool take_turn(JobIndex job, bool is_overdue) {
     waiting_.erase(job);
-    const bool is_dropped =
-        stopped_pools_.contains(queue_of(job).pool) ||
-        stopped_queues_.contains(site_.jobs[job].queue) ||
-        (site_.max_job_check > 0 && std::ssize(expected_.order) >= site_.max_job_check);
+    const bool is_dropped = stopped_pools_.contains(queue_of(job).pool) ||
+                            stopped_queues_.contains(site_.jobs[job].queue) ||
+                            (site_.max_job_check > 0 && tried_ >= site_.max_job_check);
     if (is_dropped && mode_ != Mode::rank) {
       return false;
     }
     if (!is_dropped) {
       try_job(job, is_overdue);
+      ++tried_;
     }
     if (mode_ == Mode::rank && fits_at(job, never, 0)) {
       charge(job);
@@ -304,6 +304,7 @@ class Reference {
   std::vector<Holding> holdings_;
   std::map<std::uint32_t, int> top_jobs_of_queue_, top_jobs_of_pool_;
   std::set<std::uint32_t> stopped_queues_, stopped_pools_;
+  int tried_ = 0;
   Expected expected_;
 };
 

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "core/model/input_error.h"
-#include "core/shares/tree_policy.h"
+#include "core/shares/tree/tree_policy.h"
 
 namespace runorder {
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/containers/buffer.h"
-#include "core/order/bracket.h"
-#include "core/order/standing_format.h"
+#include "core/order/tournament/bracket.h"
+#include "core/order/tournament/standing_format.h"
 
 namespace runorder {
 
@@ -59,7 +59,8 @@ class Tournament {
   void play_all(Group& group);
   void replay(Group& group, std::uint32_t place, Standing standing);
   void scan(Group& group, std::uint32_t last_winner);
-  void catch_up(Group& group);
+  bool catch_up(Group& group, std::uint32_t stale_scores);
+  bool update_all(Group& group);
   void play_again(Group& group, std::uint32_t place, Standing standing);
   Standing better(Standing left, Standing right, Group& group, std::uint64_t not_place) const;
   Standing break_tie(Standing left, Standing right, Group& group) const;
@@ -67,10 +68,6 @@ class Tournament {
 
   bool scores_come_first(const Group& group) const {
     return !has_leads_ && group.ties != Bracket::Ties::by_level_below_unscored;
-  }
-  // In one turn. They cost as much as a scan or, where there can be none, as all the matches.
-  std::uint32_t most_replays(const Group& group) const {
-    return scores_come_first(group) ? 3 + group.count / 32 : 8 + group.count / 4;
   }
   // Match m is between the winners of 2m and 2m + 1, and place p enters as number width + p.
   Standing* standings_of(const Group& group) const { return &standings_[group.first * 2UL]; }
@@ -89,6 +86,7 @@ class Tournament {
   Bracket bracket_;
   JobKey without_sort_keys_ = 0;
   bool has_leads_ = false;
+  bool has_several_lanes_ = false;
   std::uint32_t place_mask_ = 0;
   std::array<StandingFormat, 4> formats_;  // by Bracket::Ties
   Buffer<Standing> standings_;

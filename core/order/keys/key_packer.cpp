@@ -1,8 +1,8 @@
-#include "core/order/key_packer.h"
+#include "core/order/keys/key_packer.h"
 
 #include <bit>
 
-#include "core/order/key_sort.h"
+#include "core/order/keys/key_sort.h"
 
 namespace runorder {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/order/job_key.h"
+#include "core/order/keys/job_key.h"
 
 namespace runorder {
 

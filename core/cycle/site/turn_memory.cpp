@@ -1,4 +1,4 @@
-#include "core/cycle/turn_memory.h"
+#include "core/cycle/site/turn_memory.h"
 
 #include <algorithm>
 #include <tuple>

@@ -1,10 +1,10 @@
-#include "core/order/key_sort.h"
+#include "core/order/keys/key_sort.h"
 
 #include <algorithm>
 #include <array>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
-#include "core/order/key_digest.h"
+#include "core/order/keys/key_digest.h"
 
 namespace runorder {
 namespace {

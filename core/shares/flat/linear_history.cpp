@@ -1,4 +1,4 @@
-#include "core/shares/linear_history.h"
+#include "core/shares/flat/linear_history.h"
 
 #include <algorithm>
 #include <bit>

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/containers/buffer.h"
-#include "core/order/job_key.h"
+#include "core/order/keys/job_key.h"
 #include "core/order/queue_plan.h"
 
 namespace runorder {

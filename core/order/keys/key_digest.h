@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "core/order/job_key.h"
+#include "core/order/keys/job_key.h"
 
 namespace runorder {
 

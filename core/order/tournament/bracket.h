@@ -54,6 +54,7 @@ class Bracket {
     std::uint32_t width = 0;  // its count when all matches were last played
     std::uint16_t scans_left = 0;
     std::uint16_t scans_to_try = 0;
+    std::uint32_t calm_turns = 0;  // since many of its scores were last found stale
 
     std::uint32_t lane = 0;
     std::uint32_t parent = no_group;

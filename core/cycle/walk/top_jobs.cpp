@@ -1,8 +1,8 @@
-#include "core/cycle/top_jobs.h"
+#include "core/cycle/walk/top_jobs.h"
 
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
-#include "core/cycle/admission.h"
+#include "core/cycle/walk/admission.h"
 
 namespace runorder {
 

@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/cycle/rejection_memory.h"
-#include "core/cycle/turn_memory.h"
+#include "core/cycle/site/rejection_memory.h"
+#include "core/cycle/site/turn_memory.h"
 #include "core/shares/policy.h"
 
 namespace runorder {

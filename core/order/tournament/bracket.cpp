@@ -1,4 +1,4 @@
-#include "core/order/bracket.h"
+#include "core/order/tournament/bracket.h"
 
 namespace runorder {
 

@@ -1,9 +1,9 @@
-#include "core/cycle/site.h"
+#include "core/cycle/site/site.h"
 
 #include <algorithm>
 
 #include "core/config/rule_effects.h"
-#include "core/shares/tree_policy.h"
+#include "core/shares/tree/tree_policy.h"
 
 namespace runorder {
 

@@ -1,4 +1,4 @@
-#include "core/shares/flat_policy.h"
+#include "core/shares/flat/flat_policy.h"
 
 #include <fmt/core.h>
 

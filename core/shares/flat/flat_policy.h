@@ -4,9 +4,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/shares/linear_history.h"
+#include "core/shares/flat/linear_history.h"
+#include "core/shares/flat/running_weight.h"
 #include "core/shares/policy.h"
-#include "core/shares/running_weight.h"
 
 namespace runorder {
 
@@ -15,7 +15,6 @@ class FlatPolicy final : public Policy {
  public:
   FlatPolicy(const PolicyConfig& config, Names& names);
 
-  PolicyKind kind() const override { return PolicyKind::flat; }
   TieBreak tie_break() const override { return TieBreak::queued_first; }
   const std::string& name_of(ShareId share) const override;
 

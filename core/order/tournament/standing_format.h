@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "core/order/key_digest.h"
+#include "core/order/keys/key_digest.h"
 
 namespace runorder {
 

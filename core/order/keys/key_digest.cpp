@@ -1,4 +1,4 @@
-#include "core/order/key_digest.h"
+#include "core/order/keys/key_digest.h"
 
 namespace runorder {
 namespace {

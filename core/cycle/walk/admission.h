@@ -18,11 +18,6 @@ inline Reason crossing(const Job& job, const QueuePlan& queue) {
   return length > queue.longest_by_dedicated_time ? Reason::crosses_dedicated : Reason::none;
 }
 
-// Whether obstacle() can give this reason.
-constexpr bool is_obstacle(Reason reason) {
-  return reason >= Reason::never_fits && reason <= Reason::delays_top_job;
-}
-
 // Why the job cannot start now; Reason::none if it can. Within a cycle, a "no" is final.
 inline Reason obstacle(const Job& job, const QueuePlan& queue, const PoolState& pool, Time now,
                        bool is_overdue) {

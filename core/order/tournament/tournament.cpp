@@ -1,4 +1,4 @@
-#include "core/order/tournament.h"
+#include "core/order/tournament/tournament.h"
 
 #include <bit>
 
@@ -6,6 +6,7 @@ namespace runorder {
 namespace {
 
 constexpr JobKey out_of_jobs = ~JobKey{0};
+constexpr std::uint32_t few_replays = 3;
 
 }  // namespace
 
@@ -21,6 +22,7 @@ void Tournament::build(JobRuns& runs, std::span<const RunOwner> owners, std::siz
   const JobKey lead = runs.varying_bits() >> layout.lead_shift << layout.lead_shift;
   const JobKey rest = runs.varying_bits() ^ lead;
   has_leads_ = lead != 0;
+  has_several_lanes_ = lane_count > 1;
   formats_ = {StandingFormat(lead, rest, true, place_mask_),
               StandingFormat(lead, rest & without_sort_keys_, true, place_mask_),
               StandingFormat(lead, 0, true, place_mask_),
@@ -180,17 +182,43 @@ void Tournament::scan(Group& group, std::uint32_t last_winner) {
   standings_of(group)[1] = best;
 }
 
-// Between two turns of a lane, other lanes may charge so many of its shares that scanning is
-// cheaper than replaying for each. The more often that happens, the longer it keeps scanning.
-void Tournament::catch_up(Group& group) {
-  play_all(group);
-  if (scores_come_first(group)) {
+// Between two turns of a lane, other lanes may charge so many of its shares that playing all
+// matches is cheaper than replaying for each. If that happens at nearly every turn, scanning is
+// cheaper yet, and the longer it goes on, the longer the group keeps scanning. Says whether the
+// winner is known.
+bool Tournament::catch_up(Group& group, std::uint32_t stale_scores) {
+  const std::uint32_t replays_per_scan = few_replays + group.count / 32;
+  const std::uint32_t replays_per_all_matches = 2 * few_replays + group.count / 8;
+  bool should_scan = false;
+  if (stale_scores == replays_per_scan && scores_come_first(group)) {
+    constexpr std::uint32_t few_turns = 6;
     constexpr int growth = 4;
     constexpr int most_scans = 1000;
-    group.scans_left = group.scans_to_try;
-    group.scans_to_try =
-        static_cast<std::uint16_t>(std::min(growth * (group.scans_to_try + 1), most_scans));
+    should_scan = std::exchange(group.calm_turns, 0) <= few_turns;
+    group.scans_to_try = static_cast<std::uint16_t>(
+        should_scan ? std::min(growth * (group.scans_to_try + 1), most_scans)
+                    : group.scans_to_try / growth);
   }
+  if (!should_scan && stale_scores != replays_per_all_matches) {
+    return false;
+  }
+  play_all(group);
+  group.scans_left = should_scan ? group.scans_to_try : 0;
+  return true;
+}
+
+// Against a group's own jobs only keys count. So a member with a stale score could knock out the
+// rightful winner, lose to those jobs, and never be found out. Says whether any seat was stale.
+bool Tournament::update_all(Group& group) {
+  bool changed = false;
+  for (std::uint32_t index = group.first; index < group.first + group.count; ++index) {
+    Seat& seat = bracket_.seats[index];
+    if (seat.is_spent || seat.played_score < *bracket_.scores[index]) {
+      update_job(seat);
+      changed = true;
+    }
+  }
+  return changed;
 }
 
 inline void Tournament::play_again(Group& group, std::uint32_t place, Standing standing) {
@@ -201,6 +229,7 @@ inline void Tournament::play_again(Group& group, std::uint32_t place, Standing s
     scan(group, place);
   } else {
     play_all(group);
+    group.calm_turns = 0;
   }
 }
 
@@ -209,8 +238,14 @@ bool Tournament::settle(Group& group) {
   bool changed = !group.is_played;
   if (changed) [[unlikely]] {
     enter_seats(group);
+  } else if (group.ties == Bracket::Ties::by_level_below_unscored && has_several_lanes_)
+      [[unlikely]] {
+    changed = update_all(group);
+  }
+  if (changed) [[unlikely]] {
     play_all(group);
   }
+  ++group.calm_turns;
   for (std::uint32_t stale_scores = 0;; changed = true) {
     const std::uint32_t place = place_of(standings_of(group)[1]);
     Seat& seat = bracket_.seats[group.first + place];
@@ -221,19 +256,20 @@ bool Tournament::settle(Group& group) {
     const bool can_wait = score_moved && is_group && !has_leads_ &&
                           (!seat.is_spent || bracket_.groups[seat.group].scans_left > 0);
     const bool job_moved = !can_wait && update_job(seat);
+    // A group's standing shows its job only by the lead, unless ties go by keys.
     const bool job_shows =
         job_moved && (!is_group || has_leads_ || seat.played_key == out_of_jobs ||
                       group.ties < Bracket::Ties::by_level_below);
     if (!score_moved && !job_shows && !(job_moved && group.has_had_ties)) {
       return changed || job_moved;
     }
-    if (score_moved && ++stale_scores > 2 && stale_scores == most_replays(group)) [[unlikely]] {
-      catch_up(group);
-    } else {
-      play_again(group, place,
-                 job_shows ? standing_of(group, place)
-                           : format_of(group).with_score(entrants_of(group)[place], score));
+    if (score_moved && ++stale_scores >= few_replays && catch_up(group, stale_scores))
+        [[unlikely]] {
+      continue;
     }
+    play_again(group, place,
+               job_shows ? standing_of(group, place)
+                         : format_of(group).with_score(entrants_of(group)[place], score));
   }
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/shares/policy.h"
-#include "core/shares/stepped_decay.h"
+#include "core/shares/tree/stepped_decay.h"
 
 namespace runorder {
 
@@ -15,7 +15,6 @@ class TreePolicy final : public Policy, public ShareFigures {
  public:
   TreePolicy(const PolicyConfig& config, Names& names);
 
-  PolicyKind kind() const override { return PolicyKind::tree; }
   TieBreak tie_break() const override { return TieBreak::sort_keys; }
   const std::string& name_of(ShareId share) const override;
   ShareId parent_of(ShareId share) const override;
@@ -97,6 +96,7 @@ class TreePolicy final : public Policy, public ShareFigures {
   void add_usage(std::vector<double>& usages, ShareId share, double amount) const;
 
   const TreePolicyConfig& rules_;
+  const ShareAccess closed_{.is_closed = true};
   std::unordered_map<Name, ShareId> by_name_;
   std::vector<Node> nodes_;
   std::vector<double> children_shares_;  // of each listed node's listed children

@@ -1,4 +1,4 @@
-#include "core/shares/tree_policy.h"
+#include "core/shares/tree/tree_policy.h"
 
 #include <fmt/core.h>
 
@@ -45,8 +45,11 @@ std::vector<TreePolicy::Account> TreePolicy::initial_accounts() const {
 
 const ShareAccess* TreePolicy::access_to(Name name) const {
   const auto known = by_name_.find(name);
-  return known != by_name_.end() && is_listed(known->second) ? &rules_.tree[known->second].access
-                                                             : nullptr;
+  if (known == by_name_.end() || !is_listed(known->second)) {
+    return nullptr;
+  }
+  // A job of the root or of `unknown` itself would have no usage of its own to answer for.
+  return known->second <= TreeNode::unknown ? &closed_ : &rules_.tree[known->second].access;
 }
 
 ShareId TreePolicy::share_named(Name name) {
@@ -150,6 +153,9 @@ void TreePolicy::take_seeds(const UsageSeeds& seeds) {
     shares.push_back(share_named(names_.intern(entry.share)));
   }
   std::vector<double> below(nodes_.size());
+  for (ShareId share = 0; share < nodes_.size(); ++share) {
+    add_usage(below, share, accounts_[share].own);
+  }
   for (std::size_t index = 0; index < shares.size(); ++index) {
     const ShareId share = shares[index];
     const double usage = seeds.entries[index].usage;
