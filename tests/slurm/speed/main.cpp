@@ -17,9 +17,7 @@ namespace {
 using namespace runorder::test_slurm;
 
 constexpr std::size_t passes_per_figure = 7;
-constexpr int api_round = 500;
-constexpr int sbatch_round = 50;
-constexpr int sbatch_rounds = 40;
+constexpr int rounds = 12;
 constexpr std::chrono::seconds quiet_time{60};
 
 std::string fair_share(const std::string& policy_settings = "") {
@@ -51,28 +49,27 @@ double percent_of(double seconds, const std::vector<Pass>& passes) {
 class Comparison {
  public:
   void run(int size) {
-    const int api_rounds = std::min(size / 2, 20'000) / api_round;
     std::printf("\nSubmitting up to %d jobs\n", size);
     use_rules(fair_share());
-    fill(stock_, size - api_rounds * api_round);
-    fill(ours_, size - api_rounds * api_round);
-    fill(ours_alone_, size);
+    for (TimedCluster* cluster : {&stock_, &ours_, &ours_alone_}) fill(*cluster, size);
 
     std::printf("%d pending jobs\n", size);
-    compare_throughput("API", api_rounds, api_round, &TimedCluster::submit_through_api);
     compare_locks();
     compare_quiet();
+    // Slurm's own stalls grow with the queue, and so must a round if it is to even them out.
     ours_.use_rules(fair_share());
-    compare_throughput("sbatch", sbatch_rounds, sbatch_round, &TimedCluster::submit_with_sbatch);
+    compare_throughput("sbatch", size / 100, &TimedCluster::submit_with_sbatch);
     ours_.use_rules(strict_fair_share());
-    compare_throughput("sbatch, strict ordering", sbatch_rounds, sbatch_round,
-                       &TimedCluster::submit_with_sbatch);
+    compare_throughput("sbatch, strict ordering", size / 100, &TimedCluster::submit_with_sbatch);
+    ours_.use_rules(fair_share());
+    compare_throughput("API", size / 50, &TimedCluster::submit_through_api);
   }
 
  private:
   static void fill(TimedCluster& cluster, int size) {
+    constexpr int batch = 5000;
     while (cluster.pending() < size) {
-      cluster.submit_through_api(std::min(size - cluster.pending(), 10 * api_round));
+      cluster.submit_through_api(std::min(size - cluster.pending(), batch));
     }
   }
 
@@ -82,10 +79,9 @@ class Comparison {
   }
 
   // The two take turns, and turns at going first, so that a change in the machine hits both alike.
-  void compare_throughput(const char* what, int rounds, int jobs,
-                          void (TimedCluster::*submit)(int)) {
+  void compare_throughput(const char* what, int jobs, void (TimedCluster::*submit)(int)) {
     const std::array clusters{&stock_, &ours_};
-    std::vector<std::array<double, 2>> seconds(rounds);
+    std::array<std::array<double, 2>, rounds> seconds{};
     std::array<double, 2> total{};
     ours_.take_passes();
     for (int round = 0; round < rounds; ++round) {
@@ -165,7 +161,7 @@ class Comparison {
     }
     ours_.take_passes();
     const double quiet = seconds_for([] { std::this_thread::sleep_for(quiet_time); });
-    std::printf("  While nothing changes: passes %.2f%% of the time; with holds to renew %.2f%%\n",
+    std::printf("  In a quiet minute: passes %.2f%% of the time; with holds to renew %.2f%%\n",
                 percent_of(quiet, ours_alone_.take_passes()),
                 percent_of(quiet, ours_.take_passes()));
   }

@@ -18,6 +18,9 @@ constexpr int client_count = 4;
 Setup setup_for(const std::string& priority_type, Slurmdbd slurmdbd,
                 const test_support::TempFolder& files) {
   const std::string billing = " TRESBillingWeights=CPU=2,Mem=0.25G";
+  // Under multifactor the boundary would spare Slurm all backfill reservations, and their cost.
+  const std::string boundary =
+      priority_type == "priority/runorder" ? "bf_min_prio_reserve=2000000000," : "";
   return {.nodes = {"CPUs=64"},
           .partitions = {"Q1" + billing, "Q2" + billing, "Q3" + billing},
           .settings = {{"PriorityType", priority_type},
@@ -25,7 +28,7 @@ Setup setup_for(const std::string& priority_type, Slurmdbd slurmdbd,
                        {"SlurmctldDebug", "info"},
                        {"MaxJobCount", "1000000"},
                        {"Licenses", "tool:100"},
-                       {"SchedulerParameters", "bf_min_prio_reserve=2000000000,defer"},
+                       {"SchedulerParameters", boundary + "defer"},
                        {"PriorityWeightAge", "1000"},
                        {"PriorityWeightFairshare", "10000"},
                        {"PriorityWeightJobSize", "1000"}},
