@@ -83,13 +83,16 @@ void hold_back(job_record_t& job, std::string_view why, std::int64_t lapses,
   const std::string_view comment = view_of(job.system_comment);
   const std::optional<HoldNote> old = read_hold_note(comment);
   const bool is_held = old && old->holds(begin_time);
-  const std::int64_t own_begin = is_held ? old->own_begin : begin_time;
+  std::int64_t own_begin = is_held ? old->own_begin : begin_time;
+  // Slurm notes when a job becomes eligible, but not while we hold it back.
+  if (own_begin == 0 && job.details->dependency == nullptr) own_begin = time(nullptr);
   if (own_begin > latest_own_begin) {
     let_go(job);
     return;
   }
   replace_begin_time(*job.details, own_begin, lapses);
-  if (!is_held || old->why != why || !renew_in_place(job.system_comment, *old, lapses)) {
+  if (!is_held || old->why != why || old->own_begin != own_begin ||
+      !renew_in_place(job.system_comment, *old, lapses)) {
     replace_text(job.system_comment, with_hold_note(comment, {why, lapses, own_begin}));
   }
 }

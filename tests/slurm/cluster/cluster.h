@@ -92,6 +92,7 @@ class Cluster {
 };
 
 Words split(std::string_view text, char separator = ' ');
+std::string plugin_folder();
 std::string user_name();
 
 }  // namespace runorder::test_slurm

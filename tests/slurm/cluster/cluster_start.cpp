@@ -23,9 +23,6 @@ std::string variable(const char* name, const std::string& otherwise) {
 }
 
 std::string slurm_prefix() { return variable("RUNORDER_TEST_SLURM_PREFIX", "/usr"); }
-std::string plugin_folder() {
-  return variable("RUNORDER_TEST_PLUGIN_DIR", test_support::build_path("lib"));
-}
 
 std::string search_path() {
   return slurm_prefix() + "/bin:" + slurm_prefix() + "/sbin:/usr/bin:/usr/sbin:/bin:/sbin";
@@ -64,6 +61,10 @@ std::string lines_of(const std::map<std::string, std::string>& settings) {
 }
 
 }  // namespace
+
+std::string plugin_folder() {
+  return variable("RUNORDER_TEST_PLUGIN_DIR", test_support::build_path("lib"));
+}
 
 std::string user_name() { return getpwuid(getuid())->pw_name; }
 

@@ -42,6 +42,8 @@ TEST_F(Commands, TryRulesWithNothingInstalledThenSwitchWithJobsPending) {
   slurm.start_controller();
   EXPECT_TRUE(has(slurm.log(), "runorder: rules loaded"));
   EXPECT_FALSE(has(slurm.log(), "error: runorder"));
+  // Some releases of sshare load the plugin, and have none of slurmctld's symbols.
+  slurm.run({"LD_PRELOAD=" + plugin_folder() + "/priority_runorder.so", "sshare", "--version"});
   slurm.cancel("gate");
   EXPECT_EQ(slurm.starts(4), split("A_1 B 6 A_2"));
 }

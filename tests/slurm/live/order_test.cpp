@@ -126,13 +126,14 @@ TEST_F(Strict, NothingStartsBehindABlockedJobInItsPool) {
   EXPECT_EQ(slurm.starts(1), Words{"elsewhere"});
   EXPECT_TRUE(has(slurm.field("short", "system_comment"), "runorder: strict_order"));
 
-  const std::string submitted = slurm.field("short", "SubmitTime");
   slurm.run({"scancel", slurm.id("short")});
   slurm.cancel("busy");
   EXPECT_EQ(slurm.starts(3), split("wide neighbour tasks_1"));
   // Being held back leaves no trace.
   EXPECT_LE(std::stoll(slurm.field("neighbour", "EligibleTime")),
             std::stoll(slurm.field("neighbour", "SubmitTime")) + 1);
+  EXPECT_LT(std::stoll(slurm.run(split("squeue -h -tR -ntasks -OEligibleTime"))),
+            std::stoll(slurm.field("wide", "StartTime")));
   EXPECT_FALSE(has(slurm.field("neighbour", "system_comment"), "runorder"));
 }
 
@@ -190,6 +191,7 @@ TEST_F(Strict, ChangesFarBackInALongQueueAreSeen) {
   slurm.submit("unlicensed", "-Ltool");
   slurm.submit("held");
   slurm.submit("hurried", "-c3");
+  slurm.submit("too_long", "-pQ2");
   slurm.settle();
   EXPECT_TRUE(has(slurm.field("dependent", "system_comment"), "dependency"));
   EXPECT_TRUE(has(slurm.field("unlicensed", "system_comment"), "licence"));
@@ -200,6 +202,10 @@ TEST_F(Strict, ChangesFarBackInALongQueueAreSeen) {
   EXPECT_TRUE(has(slurm.field("dependent", "system_comment"), "strict_order"));
   EXPECT_TRUE(has(slurm.field("unlicensed", "system_comment"), "strict_order"));
   EXPECT_FALSE(has(slurm.field("held", "system_comment"), "runorder"));
+
+  slurm.run(split("scontrol update partition=Q2 MaxTime=1"));
+  slurm.settle();
+  EXPECT_FALSE(has(slurm.field("too_long", "system_comment"), "runorder"));
 
   slurm.run({"scontrol", "update", "job=" + slurm.id("hurried"), "NumCPUs=1", "CPUsPerTask=1",
              "MinCPUsNode=1", "Nice=-10"});

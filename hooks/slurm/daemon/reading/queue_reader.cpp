@@ -37,11 +37,18 @@ job_record_t* record_of(const Roster::Entry& entry) {
   if (job->system_comment != nullptr) prefetch(job->system_comment, job->system_comment + 64);
 }
 
-// A hash of what, outside its record and the partitions, goes into the description of a job.
+// A hash of what, outside its record, goes into the description of a job.
 std::uint64_t surroundings_now(const runorder_rules& rules) {
   std::uint64_t hash =
       kind_of({static_cast<std::uint32_t>(rules.strict_ordering), rules.has_reserve,
                rules.may_hold_back, static_cast<std::uint32_t>(slurmctld_tres_cnt)});
+  // The time alone would hide a second change within its second.
+  for_each<part_record_t>(part_list, [&](const part_record_t& partition) {
+    hash = kind_of({hash, static_cast<std::uint64_t>(last_part_update),
+                    reinterpret_cast<std::uintptr_t>(&partition), partition.priority_tier,
+                    partition.default_time, partition.max_time, partition.max_nodes,
+                    partition.max_share, partition.total_nodes, partition.total_cpus});
+  });
   const AccountingReadLock lock;
   for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](const slurmdb_qos_rec_t& qos) {
     hash = kind_of({hash, qos.id, qos.priority, qos.flags, std::hash<double>{}(qos.usage_factor)});
@@ -57,13 +64,12 @@ void QueueReader::read(const LookSettings& settings, QueueImage& image) {
   std::swap(image, earlier_);
   image.now = now;
   const std::uint64_t surroundings = surroundings_now(settings.rules);
-  const bool is_as_before =
-      std::exchange(surroundings_, surroundings) == surroundings && last_part_update < looked_at_;
-  looked_at_ = now;
+  const bool is_as_before = std::exchange(surroundings_, surroundings) == surroundings;
   if (!remembers || !is_as_before) roster_.forget_places();
   for (const std::uint32_t id : settings.changed_jobs) roster_.forget_place(id);
 
-  roster_.add_newcomers(find_job_record);
+  // The function's address would be needed at loading, and sshare does not have it.
+  roster_.add_newcomers([](std::uint32_t id) { return find_job_record(id); });
   if (read_roster(settings, image)) return;
   std::vector<Roster::Entry> all;
   for_each<job_record_t>(job_list, [&](const job_record_t& job) {

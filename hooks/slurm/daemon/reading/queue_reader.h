@@ -37,7 +37,6 @@ class QueueReader {
   Roster roster_;
   QueueImage earlier_;
   bool remembers_ = false;
-  std::int64_t looked_at_ = 0;
   std::uint64_t surroundings_ = 0;
 };
 
