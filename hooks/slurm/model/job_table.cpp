@@ -82,7 +82,8 @@ void JobTable::build(const QueueImage& image, const runorder_rules& rules,
     const WaitingJob& job = image.waiting[index];
     runorder_job row = owned_row(job.owner, names);
     row.submit_time = job.submit_time;
-    row.eligible_time = std::min(job.own_begin, image.now);
+    // A job that waits for a dependency has no begin time yet, and does not age.
+    row.eligible_time = job.own_begin == 0 ? image.now : std::min(job.own_begin, image.now);
     row.qos_priority = job.qos_priority;
     row.priority = -job.nice;
     if (job.priority_is_set) {

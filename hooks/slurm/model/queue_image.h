@@ -85,6 +85,7 @@ struct QueueImage {
 
   std::int64_t now = 0;
   std::vector<runorder_pool> pools;
+  std::vector<std::int64_t> usable_cpus;  // per pool, without what runs on other nodes
   std::vector<runorder_queue> queues;
   std::vector<std::uint32_t> node_sets;  // per queue; equal for partitions of the same nodes
   std::vector<WaitingJob> waiting;

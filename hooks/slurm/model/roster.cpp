@@ -47,6 +47,13 @@ void Roster::forget_place(std::uint32_t id) {
   if (found != entries_.end() && found->id == id) found->place = nowhere;
 }
 
+void Roster::forget_next_slice() {
+  slice_ = (slice_ + 1) % slices;
+  for (Entry& entry : entries_) {
+    if (entry.id % slices == slice_) entry.place = nowhere;
+  }
+}
+
 void Roster::forget_places() {
   for (Entry& entry : entries_) entry.place = nowhere;
 }

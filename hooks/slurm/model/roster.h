@@ -31,10 +31,14 @@ class Roster {
 
   void forget_place(std::uint32_t id);
   void forget_places();
+  // Each call forgets the places of another of this many parts of the jobs.
+  static constexpr std::uint32_t slices = 32;
+  void forget_next_slice();
 
  private:
   std::vector<Entry> entries_;
   std::uint32_t newest_ = 0;
+  std::uint32_t slice_ = 0;
 };
 
 }  // namespace runorder::slurm

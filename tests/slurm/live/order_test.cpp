@@ -1,5 +1,7 @@
 // Which jobs really start, and in what order.
 
+#include <ctime>
+
 #include "tests/slurm/live/live.h"
 
 namespace runorder::test_slurm {
@@ -268,6 +270,28 @@ TEST_F(Reserve, IsNeitherInReservedNodesNorTakenByARangeOfNodes) {
   slurm.cancel("range");
   slurm.submit("greedy", "-N1-2 -c2");
   EXPECT_EQ(slurm.starts(0), Words{});
+}
+
+TEST_F(Reserve, IsNotTakenByWholeNodeJobsThatCameWhileTheNodesWereDrained) {
+  Cluster slurm({.rules = by_account("compute_reservation = 25;"), .nodes = {"CPUs=4", "CPUs=4"}});
+  slurm.run(split("scontrol update node=n[1-2] state=drain reason=test"));
+  slurm.submit("many", "--exclusive -a1-520");
+  slurm.run({"scontrol", "update", "job=" + slurm.id("many") + "_[1-519]", "comment=split"});
+  slurm.settle();
+  slurm.run(split("scontrol update node=n[1-2] state=resume"));
+  EXPECT_EQ(slurm.starts(1).size(), 1);
+}
+
+TEST_F(Strict, AJobIsNotOverdueForTheTimeThatItsDependencyTook) {
+  Cluster slurm({.rules = "strict_ordering = true; max_wait_seconds = 8;"});
+  slurm.occupy("gate", "-c4");
+  slurm.submit("dependent", "-c4 -dafterany:" + slurm.id("gate"));
+  const std::time_t submitted = std::time(nullptr);
+  slurm.wait_until("the longest wait", [&] { return std::time(nullptr) > submitted + 8; });
+  slurm.submit("urgent", "-c4 --nice=-10");
+  slurm.settle();
+  slurm.cancel("gate");
+  EXPECT_EQ(slurm.starts(1), Words{"urgent"});
 }
 
 TEST_F(Order, AQueueThatIsClosedInThisPeriodStartsNothing) {

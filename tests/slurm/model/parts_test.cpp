@@ -70,6 +70,18 @@ TEST(RosterTest, FindsNewJobsByIdAlsoAfterTheIdsHaveWrapped) {
   EXPECT_EQ(after_adding({3, 6}), (Ids{2, 3, 5, 6, 900, 1800, 1801}));
 }
 
+TEST(RosterTest, EveryJobIsReadAgainInItsTurn) {
+  std::vector<Roster::Entry> all;
+  for (std::uint32_t id = 1; id <= 2 * Roster::slices; ++id) all.push_back({.id = id, .place = id});
+  Roster roster;
+  roster.replace(all);
+  for (std::uint32_t passes = 1; passes <= Roster::slices; ++passes) {
+    roster.forget_next_slice();
+    EXPECT_EQ(std::ranges::count(roster.entries(), Roster::nowhere, &Roster::Entry::place),
+              2 * passes);
+  }
+}
+
 TEST(WholeNodesTest, AJobGetsAllCpusOfAsManyNodesAsItNeeds) {
   EXPECT_EQ(cpus_in_whole_nodes(1, 2, 6, 100), 12);
   EXPECT_EQ(cpus_in_whole_nodes(8, 1, 6, 100), 12);

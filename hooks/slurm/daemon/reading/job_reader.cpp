@@ -55,12 +55,26 @@ void JobReader::read(job_record_t& job) {
   if (read_hold_note(view_of(job.system_comment))) image_.stale_notes.push_back(job.job_id);
 }
 
+// Slurm tells no plugin when nodes come and go, which changes how many CPUs the widest jobs count,
+// nor when it takes a job out of a reservation that has ended.
+bool JobReader::still_holds(const Request& request, const job_record_t& job,
+                            const QueueImage& earlier) const {
+  const std::uint32_t pool = partitions_.of(request).pool;
+  const auto [fewer, more] = std::minmax(
+      image_.usable_cpus[pool], earlier.usable_cpus[earlier.queues[request.resources.queue].pool]);
+  return (fewer == more || request.resources.ncpus < fewer) &&
+         (!request.needs.names_a_reservation || job.resv_name != nullptr);
+}
+
 bool JobReader::recall(job_record_t& job, const QueueImage& earlier, const WaitingJob& known) {
   const std::int64_t begin_time = known.hold_lapses != 0 ? known.hold_lapses : known.own_begin;
   if (!is_waiting(job) || job.details->begin_time != begin_time ||
       job.restart_cnt != known.restart_count ||
       priority_in(job, 0) != earlier.requests[known.first_request].priority ||
-      (job.priority == 0) != known.held || (job.direct_set_prio != 0) != known.priority_is_set) {
+      (job.priority == 0) != known.held || (job.direct_set_prio != 0) != known.priority_is_set ||
+      !std::ranges::all_of(earlier.requests_of(known), [&](const Request& request) {
+        return still_holds(request, job, earlier);
+      })) {
     return false;
   }
   WaitingJob& waiting = image_.waiting.emplace_back(known);
@@ -153,6 +167,10 @@ void JobReader::read_waiting(job_record_t& job) {
 
 // What may change though nobody has changed the job.
 void JobReader::read_circumstances(job_record_t& job, WaitingJob& waiting) {
+  // Slurm notes when a job becomes eligible, but not while we hold it back.
+  if (waiting.own_begin == 0 && waiting.hold_lapses != 0 && job.details->dependency == nullptr) {
+    waiting.own_begin = image_.now;
+  }
   if (waiting.is_in_an_array) waiting.array_room = array_room_of(waiting.array_id);
   for (std::uint32_t index = 0; index < waiting.request_count; ++index) {
     Request& request = image_.requests[waiting.first_request + index];

@@ -24,6 +24,8 @@ class JobReader {
   void finish();
 
  private:
+  bool still_holds(const Request& request, const job_record_t& job,
+                   const QueueImage& earlier) const;
   Owner owner_of(const job_record_t& job);
   runorder_name account_of(const job_record_t& job);
   WaitingJob describe(const job_record_t& job);

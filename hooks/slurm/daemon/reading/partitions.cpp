@@ -97,6 +97,8 @@ Partitions::Partitions(host::Instance& instance, const runorder_rules& rules, Qu
     image.node_sets.push_back(twin);
   }
   add_pools(pools.empty() ? 1 : std::ranges::max(pools) + 1);
+  image.usable_cpus.clear();
+  for (const runorder_pool& pool : image.pools) image.usable_cpus.push_back(pool.ncpus);
 }
 
 void Partitions::add_pools(std::size_t count) {
@@ -157,7 +159,7 @@ std::uint64_t Partitions::cpus_for(const job_record_t& job, const Partition& par
   std::int64_t cpus =
       std::max<std::int64_t>(amount(job.tres_req_cnt[TRES_ARRAY_CPU]), details.min_cpus);
   const std::int64_t all =
-      std::min<std::int64_t>(image_.pools[partition.pool].ncpus, record.total_cpus);
+      std::min<std::int64_t>(image_.usable_cpus[partition.pool], record.total_cpus);
   // Of a range of nodes, a job needs the fewest to start, but would take the most from the reserve.
   const std::int64_t nodes = keeps_a_reserve_ ? most_nodes_of(job) : details.min_nodes;
   if (allocates_whole_nodes_ || record.max_share == 0 ||

@@ -67,6 +67,8 @@ void QueueReader::read(const LookSettings& settings, QueueImage& image) {
   const bool is_as_before = std::exchange(surroundings_, surroundings) == surroundings;
   if (!remembers || !is_as_before) roster_.forget_places();
   for (const std::uint32_t id : settings.changed_jobs) roster_.forget_place(id);
+  // For what Slurm changes unannounced, such as a time limit that follows an association's.
+  roster_.forget_next_slice();
 
   // The function's address would be needed at loading, and sshare does not have it.
   roster_.add_newcomers([](std::uint32_t id) { return find_job_record(id); });
