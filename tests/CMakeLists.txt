@@ -11,8 +11,6 @@ function(runorder_add_test name)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
   # Optimising test bodies costs far more time than it saves.
   target_compile_options(${name} PRIVATE -O0)
-  target_compile_definitions(${name} PRIVATE
-    RUNORDER_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RUNORDER_BUILD_DIR="${PROJECT_BINARY_DIR}")
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 600)

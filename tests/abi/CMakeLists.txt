@@ -11,8 +11,8 @@ runorder_add_test(abi_test SOURCES ${sources} LIBRARIES abi_test_site SQLite::SQ
 add_dependencies(abi_test runorder_command example_host)
 
 # A program of its own, since it replaces operator new.
-runorder_add_test(abi_memory_test SOURCES endurance/allocations.cpp endurance/memory_test.cpp
-                  LIBRARIES abi_test_site)
+runorder_add_test(abi_memory_test SOURCES endurance/memory_test.cpp
+                  LIBRARIES abi_test_site runorder_test_allocations)
 # Also of its own, so that `./dev tsan` has little to build.
 runorder_add_test(abi_threads_test SOURCES endurance/threads_test.cpp
                   LIBRARIES abi_test_site Threads::Threads)

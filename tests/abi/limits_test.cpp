@@ -106,7 +106,7 @@ TEST(Limits, DepthOfATree) {
     return "{name=\"" + number + "\";parent=\"" + parent + "\";shares=1;}";
   };
   EXPECT_NO_THROW(Site{tree_policy("tree=(" + repeated(64, node) + ");")});
-  expect_config_refused(tree_policy("tree=(" + repeated(65, node) + ");"), "64");
+  expect_config_refused(tree_policy("tree=(" + repeated(65, node) + ");"), "64 levels");
 }
 
 TEST(Limits, Nesting) {

@@ -330,9 +330,8 @@ TEST(ReportedUsage, NoPriorityIsZeroAndNoPriorityJumpsAnotherSharesTurn) {
           {"id": "a-9998", "queue": "q", "share": "A", "priority": 9998},
           {"id": "b-none", "queue": "q", "share": "B"}]})"});
   ASSERT_EQ(order.status, 0) << order;
-  EXPECT_LT(order.out.find("a-9999"), order.out.find("b-none"));
-  EXPECT_LT(order.out.find("b-none"), order.out.find("a-9998"));
-  EXPECT_LT(order.out.find("a-9998"), order.out.find("a-none"));
+  EXPECT_TRUE(test_support::has_in_order(
+      order.out, {"considered", "a-9999", "b-none", "a-9998", "a-none", "started"}));
 }
 
 }  // namespace

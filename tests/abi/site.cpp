@@ -116,11 +116,6 @@ std::size_t Site::times_logged(std::string_view text) const {
       log, [text](const std::string& line) { return line.find(text) != std::string::npos; }));
 }
 
-testing::AssertionResult has(std::string_view text, std::string_view part) {
-  if (text.find(part) != std::string_view::npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << '"' << part << "\" is not in: " << text.substr(0, 4000);
-}
-
 testing::AssertionResult fails(const std::function<void()>& call, runorder_status status,
                                std::string_view text) {
   try {

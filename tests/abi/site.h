@@ -11,6 +11,7 @@
 #include "hooks/common/cycle_table.h"
 #include "hooks/common/instance.h"
 #include "tests/support/files.h"
+#include "tests/support/text.h"
 
 namespace runorder::test_support {
 
@@ -74,7 +75,6 @@ class Site {
 // Passes if the call fails with that status, and its message holds the text.
 testing::AssertionResult fails(const std::function<void()>& call, runorder_status status,
                                std::string_view text);
-testing::AssertionResult has(std::string_view text, std::string_view part);
 
 // Runs part of a test in a child process, where it may lower its own limits and rights.
 void in_child(const std::function<void()>& part);

@@ -6,6 +6,7 @@
 #include "hooks/harness/commands.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
+#include "tests/support/text.h"
 
 // The built command, run as users run it.
 namespace runorder::test_support {
@@ -13,10 +14,6 @@ namespace {
 
 using Json = nlohmann::json;
 using Words = std::vector<std::string>;
-
-bool has(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
-}
 
 std::string demo(const std::string& name) {
   return source_path("conf/snapshots/" + name + ".json");
@@ -213,7 +210,7 @@ TEST_F(Command, ALedgerThatFailsIsReportedOnce) {
                              Words{"shares", "--state", "damaged.db"}}) {
     const Finished finished = run(groups_policy, words, on_four_cpus(""));
     EXPECT_EQ(finished.status, 1) << finished;
-    EXPECT_TRUE(has(finished.err, "usage ledger")) << finished;
+    EXPECT_TRUE(has(finished.err, "usage ledger /")) << finished;
     EXPECT_EQ(finished.err.find("usage ledger /"), finished.err.rfind("usage ledger /"))
         << finished;
   }

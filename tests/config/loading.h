@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "plugin/config/load_config.h"
+#include "tests/support/text.h"
 
 namespace runorder {
 
@@ -25,10 +26,7 @@ inline std::string error_of(std::string_view text) {
   return error_from([&] { load(text); });
 }
 
-inline testing::AssertionResult has(std::string_view text, std::string_view part) {
-  return testing::AssertionResult(text.find(part) != std::string_view::npos)
-         << "looked for <" << part << "> in <" << text << ">";
-}
+using test_support::has;
 
 inline std::string repeated(std::string_view text, std::size_t times) {
   std::string result;

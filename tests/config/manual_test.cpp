@@ -4,6 +4,7 @@
 
 #include "tests/config/loading.h"
 #include "tests/support/files.h"
+#include "tests/support/text.h"
 
 namespace runorder {
 namespace {
@@ -11,17 +12,7 @@ namespace {
 using test_support::read_file;
 using test_support::source_path;
 
-std::vector<std::string> between(const std::string& text, std::string_view opener,
-                                 std::string_view closer) {
-  std::vector<std::string> parts;
-  for (std::size_t at = text.find(opener); at != std::string::npos; at = text.find(opener, at)) {
-    const std::size_t start = at + opener.size();
-    const std::size_t end = text.find(closer, start);
-    parts.push_back(text.substr(start, end - start));
-    at = end + closer.size();
-  }
-  return parts;
-}
+using test_support::between;
 
 std::string manual() { return read_file(source_path("docs/configuration.md")); }
 

@@ -1,32 +1,18 @@
-#include <cstdlib>
+
 #include <new>
 
 #include "tests/config/loading.h"
+#include "tests/support/allocations.h"
 #include "tests/support/files.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 #endif
 
-namespace {
-
-long allocations_until_failure = -1;  // negative: none fails
-
-}  // namespace
-
-void* operator new(std::size_t bytes) {
-  void* block = allocations_until_failure-- == 0 ? nullptr : std::malloc(bytes);
-  if (block == nullptr) {
-    throw std::bad_alloc();
-  }
-  return block;
-}
-
-void operator delete(void* block) noexcept { std::free(block); }
-void operator delete(void* block, std::size_t /*bytes*/) noexcept { std::free(block); }
-
 namespace runorder {
 namespace {
+
+namespace allocations = test_support::allocations;
 
 struct Attempt {
   std::optional<LoadedConfig> loaded;  // nothing after std::bad_alloc
@@ -35,14 +21,13 @@ struct Attempt {
 
 Attempt load_failing_at(long allocation, const std::string& text, const std::string& path) {
   Attempt attempt;
-  allocations_until_failure = allocation;
+  allocations::fail_after(allocation, allocations::Shortage::once);
   try {
     attempt.loaded = load_config_text(text, path);
   } catch (const std::bad_alloc&) {
     attempt.loaded.reset();
   }
-  attempt.reached_the_failure = allocations_until_failure < 0;
-  allocations_until_failure = -1;
+  attempt.reached_the_failure = allocations::stop_failing();
   return attempt;
 }
 
@@ -69,8 +54,9 @@ TEST(ConfigOutOfMemory, AFailureInsideCctzDoesNotTurnTheZoneIntoUtc) {
   const __lsan::ScopedDisabler cctz_drops_the_half_loaded_zone;
 #endif
   const std::string text = R"(timezone = "Asia/Tokyo";)";
-  for (long allocation = 0; allocation < 300; ++allocation) {
-    load_failing_at(allocation, text, "site.conf");
+  long allocation = 0;
+  while (load_failing_at(allocation, text, "site.conf").reached_the_failure) {
+    ++allocation;
   }
   EXPECT_EQ(load(text).config.calendar.format(0), "1970-01-01 09:00 JST");
 }

@@ -7,15 +7,14 @@
 #include <string_view>
 
 #include "tests/support/process.h"
+#include "tests/support/text.h"
 
 namespace runorder::test_support {
 
 inline testing::AssertionResult holds(const std::string& text,
                                       std::initializer_list<std::string_view> parts) {
   for (const std::string_view part : parts) {
-    if (text.find(part) == std::string::npos) {
-      return testing::AssertionFailure() << "`" << part << "` is not in:\n" << text;
-    }
+    if (testing::AssertionResult found = test_support::has(text, part); !found) return found;
   }
   return testing::AssertionSuccess();
 }

@@ -235,8 +235,8 @@ TEST(ImportPbs, UsageBelowOneCountsAsItIsUntilItDecays) {
   };
   const std::string fresh = order_at("87400");
   const std::string decayed = order_at("87401");
-  EXPECT_LT(fresh.find(R"("B")"), fresh.find(R"("A")")) << fresh;
-  EXPECT_LT(decayed.find(R"("A")"), decayed.find(R"("B")")) << decayed;
+  EXPECT_TRUE(test_support::has_in_order(fresh, {"considered", R"("B")", R"("A")", "started"}));
+  EXPECT_TRUE(test_support::has_in_order(decayed, {"considered", R"("A")", R"("B")", "started"}));
 }
 
 std::string window(const std::string& start, const std::string& end) {

@@ -6,6 +6,7 @@
 
 #include "tests/support/files.h"
 #include "tests/support/process.h"
+#include "tests/support/text.h"
 
 namespace runorder::test_support {
 namespace {
@@ -20,16 +21,6 @@ std::vector<fs::path> pages() {
     }
   }
   return found;
-}
-
-std::vector<std::string> between(const std::string& text, const std::string& open,
-                                 const std::string& close) {
-  std::vector<std::string> parts;
-  for (auto start = text.find(open); start != std::string::npos; start = text.find(open, start)) {
-    start += open.size();
-    parts.push_back(text.substr(start, text.find(close, start) - start));
-  }
-  return parts;
 }
 
 std::vector<std::string> blocks(const fs::path& page, const std::string& language) {

@@ -5,8 +5,10 @@
 
 #include "hooks/common/instance.h"
 #include "hooks/pbs/server/values.h"
+#include "tests/pbs/policies.h"
 #include "tests/pbs/stand_in/site.h"
 #include "tests/support/library.h"
+#include "tests/support/text.h"
 
 namespace runorder::stand_in {
 namespace {
@@ -18,12 +20,8 @@ using test_support::read_file;
 constexpr const char* site_config =
     "round_robin: True all\r\nstrict_ordering: True ALL\nfair_share: true ALL\n"
     "resources: \"ncpus, mem, host\"\nnode_sort_key: \"sort_priority HIGH\" ALL";
-constexpr const char* with_reserve =
-    R"(fair_share = "site"; policies = ( { name = "site"; compute_reservation = 50; } );)";
 
-bool has(const std::string& text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
+using test_support::has;
 
 class PbsInstall : public testing::Test, public Site {
  protected:
@@ -167,7 +165,7 @@ TEST_F(PbsInstall, PbsIsStrictInOnePeriodOnlyIfItsCalendarIsOurs) {
 }
 
 TEST_F(PbsInstall, AnUninstallFreesArraysAndLeavesResourcesThatJobsCarry) {
-  configure(with_reserve);
+  configure(test_support::half_reserved);
   submit_array("1[]", "bob", 100, "max_run_subjobs=30");
   succeed({"pbs", "install", "--yes", "--config", settings.config});
   EXPECT_EQ(get("job", "1[]").get("max_run_subjobs"), "4");
@@ -179,10 +177,10 @@ TEST_F(PbsInstall, AnUninstallFreesArraysAndLeavesResourcesThatJobsCarry) {
 class PbsFailure : public PbsInstall {
  protected:
   void SetUp() override {
-    configure(with_reserve);
+    configure(test_support::half_reserved);
     submit_array("1[]", "bob", 100);
     // The path must reach the program as it is.
-    settings.config = folder.write("it's $(a) \"b\".conf", with_reserve);
+    settings.config = folder.write("it's $(a) \"b\".conf", test_support::half_reserved);
     succeed({"pbs", "install", "--yes", "--config", settings.config});
     ASSERT_EQ(run_wrapper(), "1\n") << scheduler_log();
   }
@@ -201,7 +199,7 @@ TEST_F(PbsFailure, ABadConfigurationFreesJobsAndArraysUntilItIsMended) {
   folder.write(fs::path(settings.config).filename().string(), "\nround_robbin = true;");
   expect_failure(".conf:2:");
   EXPECT_EQ(get("job", "1[]").get("max_run_subjobs"), "100");
-  folder.write(fs::path(settings.config).filename().string(), with_reserve);
+  folder.write(fs::path(settings.config).filename().string(), test_support::half_reserved);
   EXPECT_EQ(run_wrapper(), "1\n");
 }
 

@@ -37,7 +37,7 @@ int count_within(const Aim& aim, const std::vector<Workload>& workloads, Seconds
 }
 
 // The survey's first workloads. Not all can meet an aim: see OutOfReach.
-TEST(DeliveredShares, MostlyMeetTheAimOfTheirDecay) {
+TEST(DeliveredShares, MeetTheAimOfTheirDecayAsOftenAsPublished) {
   EXPECT_GE(count_within(aim_of_week, drawn_workloads(5), 28 * day), 4);
   EXPECT_GE(count_within(aim_of_day, drawn_workloads(8), 14 * day), 5);
   EXPECT_GE(count_within(aim_of_hour, drawn_workloads(28), 7 * day), 13);

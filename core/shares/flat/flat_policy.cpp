@@ -3,12 +3,29 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace runorder {
 namespace {
 
 // Scores use whole numbers of these units, so that 3 x 0.1 ties with 1 x 0.3 as it does on paper.
 constexpr double units_per_weight = 1e8;
+
+void turn_into_fractions(std::vector<ShareReport>& rows) {
+  const auto sum_of = [&](double ShareReport::*figure) {
+    return std::accumulate(rows.begin(), rows.end(), 0.0,
+                           [=](double sum, const ShareReport& row) { return sum + row.*figure; });
+  };
+  // Until there is a history, what runs now is all that has been delivered.
+  const auto delivered =
+      sum_of(&ShareReport::history) > 0 ? &ShareReport::history : &ShareReport::running;
+  const double used = sum_of(delivered);
+  const double claims = sum_of(&ShareReport::target);
+  for (ShareReport& row : rows) {
+    row.target = claims > 0 ? row.target / claims : 0;
+    row.delivered = used > 0 ? row.*delivered / used : 0;
+  }
+}
 
 }  // namespace
 
@@ -244,8 +261,6 @@ std::vector<ShareReport> FlatPolicy::report(Time now) const {
     return row;
   };
 
-  double claims = 0;
-  double used = 0;
   for (ShareId share = 0; share < shares_.size(); ++share) {
     if (!is_active(share, now) && accounts_[share].total == 0) {
       continue;
@@ -258,19 +273,9 @@ std::vector<ShareReport> FlatPolicy::report(Time now) const {
     row.total = accounts_[share].total;
     row.running = presences_[share].running.charge;
     row.waiting_jobs = presences_[share].waiting_jobs;
-    claims += row.target = row.active ? 1 / row.weight : 0;
-    used += row.history;
+    row.target = row.active ? 1 / row.weight : 0;
   }
-  // Until there is a history, what runs now is all that has been delivered.
-  const auto delivered = used > 0 ? &ShareReport::history : &ShareReport::running;
-  used = 0;
-  for (const ShareReport& row : rows) {
-    used += row.*delivered;
-  }
-  for (ShareReport& row : rows) {
-    row.target = claims > 0 ? row.target / claims : 0;
-    row.delivered = used > 0 ? row.*delivered / used : 0;
-  }
+  turn_into_fractions(rows);
   for (std::uint32_t entry = 0; entry < rules_.shares.size(); ++entry) {
     if (!shown[entry]) {
       add_row(rules_.shares[entry].id, entry);

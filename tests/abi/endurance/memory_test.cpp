@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "tests/abi/endurance/allocations.h"
 #include "tests/abi/site.h"
+#include "tests/support/allocations.h"
 #include "tests/support/library.h"
 
 namespace runorder::test_support {

@@ -325,7 +325,7 @@ TEST_F(Mishaps, KillsDuringSavesLoseNothingAcknowledged) {
   std::mt19937 random(1);
   std::int64_t seconds = 100;
   int within_a_transaction = 0;
-  for (int kill = 0; kill < kills; ++kill) {
+  for (int kill = 0; kill < kills || (within_a_transaction == 0 && kill < 10 * kills); ++kill) {
     std::array<int, 2> pipe{};
     ASSERT_EQ(::pipe(pipe.data()), 0);
     const pid_t child = ::fork();

@@ -14,6 +14,7 @@
 #include "tests/pbs/live/live_pbs.h"
 #include "tests/pbs/policies.h"
 #include "tests/support/library.h"
+#include "tests/support/text.h"
 
 namespace runorder::live_pbs {
 namespace {
@@ -22,9 +23,7 @@ using test_support::eight_to_one;
 using test_support::half_reserved;
 using test_support::policy;
 
-bool has(const std::string& text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
+using test_support::has;
 
 void set_cpus(int count) { qmgr(fmt::format("set node pbs resources_available.ncpus={}", count)); }
 

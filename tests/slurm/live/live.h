@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tests/slurm/cluster/cluster.h"
+#include "tests/support/text.h"
 
 namespace runorder::test_slurm {
 
@@ -15,10 +16,7 @@ class Live : public testing::Test {
   }
 };
 
-inline testing::AssertionResult has(const std::string& text, const std::string& part) {
-  if (text.find(part) != std::string::npos) return testing::AssertionSuccess() << text;
-  return testing::AssertionFailure() << "no \"" << part << "\" in:\n" << text;
-}
+using test_support::has;
 
 inline Words sorted(Words words) {
   std::sort(words.begin(), words.end());

@@ -1,4 +1,4 @@
-#include "tests/abi/endurance/allocations.h"
+#include "tests/support/allocations.h"
 
 #include <malloc.h>
 
