@@ -43,7 +43,7 @@ std::vector<Node> nodes_of(std::string_view text, const std::vector<std::string_
   return nodes;
 }
 
-std::int64_t cpus_of(const Node& node) { return leading_integer(value_of(node.line, "CPUEfctv")); }
+std::int64_t cpus_of(const Node& node) { return small_integer(value_of(node.line, "CPUEfctv")); }
 
 // What running jobs hold on a draining node is no loss to the usable ones.
 void add_capacity(const Node& node, runorder_pool& pool) {
@@ -93,8 +93,7 @@ std::vector<LivePartition> add_live_partitions(const ClientReplies& replies, Sna
                       limit_if("AccountingStorageTRES", "gres/gpu"));
   }
   for (std::size_t queue = 0; queue < names.size(); ++queue) {
-    const auto tier =
-        static_cast<std::int32_t>(leading_integer(value_of(lines[queue], "PriorityTier")));
+    const auto tier = small_integer(value_of(lines[queue], "PriorityTier"));
     snapshot.add_queue(names[queue], pools[queue], tier);
     if (stopped[queue]) snapshot.queues.back().flags = RUNORDER_QUEUE_STOPPED;
   }

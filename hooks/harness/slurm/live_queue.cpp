@@ -65,7 +65,7 @@ class QueueReader {
       const std::vector<std::string_view> fields = split(line, "|");
       if (fields.size() != 3) continue;
       qos_[fields[0]] = {static_cast<std::uint32_t>(leading_integer(fields[1])),
-                         fields[2].empty() ? 1 : std::stod(std::string(fields[2]))};
+                         ascii::parse<double>(fields[2]).value_or(1)};
     }
   }
 
@@ -127,8 +127,8 @@ class QueueReader {
     slurm::Resources resources = resources_of(job, queue);
     if (job[JobField::exclusive] == whole_nodes_) {
       const auto cpus = static_cast<std::int32_t>(slurm::cpus_in_whole_nodes(
-          resources.ncpus, job.integer(JobField::nodes), partitions_[queue].most_cpus_per_node,
-          image_.pools[image_.queues[queue].pool].ncpus));
+          resources.ncpus, small_integer(job[JobField::nodes]),
+          partitions_[queue].most_cpus_per_node, image_.pools[image_.queues[queue].pool].ncpus));
       if (resources.billing == resources.ncpus) resources.billing = cpus;
       resources.ncpus = cpus;
     }
@@ -143,7 +143,7 @@ class QueueReader {
         .first_request = static_cast<std::uint32_t>(image_.requests.size()),
         .qos_priority = qos_[job[JobField::qos]].priority,
         .owner = owner_of(job),
-        .nice = static_cast<std::int32_t>(job.integer(JobField::nice)),
+        .nice = small_integer(job[JobField::nice]),
         .submit_time = job.integer(JobField::submit_time),
         .own_begin = job.integer(JobField::eligible_time),
         .held = priority == 0,

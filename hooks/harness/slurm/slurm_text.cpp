@@ -1,5 +1,6 @@
 #include "hooks/harness/slurm/slurm_text.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -20,6 +21,11 @@ std::int64_t leading_integer(std::string_view text) {
   std::int64_t number = 0;
   std::from_chars(text.data(), text.data() + text.size(), number);
   return number;
+}
+
+std::int32_t small_integer(std::string_view text) {
+  return static_cast<std::int32_t>(
+      std::clamp<std::int64_t>(leading_integer(text), -INT32_MAX, INT32_MAX));
 }
 
 std::optional<std::int64_t> seconds_of(std::string_view duration) {
@@ -63,7 +69,8 @@ double resource_of(std::string_view list, std::string_view name) {
   // A plain number of memory is megabytes.
   const double power = name == "mem" ? (has_unit ? static_cast<double>(unit) : 1)
                                      : (has_unit ? static_cast<double>(unit + 1) : 0);
-  return number * std::pow(1024, power);
+  const double most = name == "mem" ? 0x1p44 : INT32_MAX;
+  return number > 0 ? std::min(number * std::pow(1024, power), most) : 0;
 }
 
 std::string_view setting_of(std::string_view config, std::string_view name) {

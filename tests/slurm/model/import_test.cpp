@@ -117,6 +117,9 @@ TEST(SlurmText, ReadsDurationsAndResources) {
   EXPECT_EQ(resource_of(list, "gres/gpu"), 4);
   EXPECT_EQ(resource_of(list, "billing"), 2048);
   EXPECT_EQ(resource_of(list, "node"), 0);
+  EXPECT_EQ(resource_of("cpu=nan", "cpu"), 0);
+  EXPECT_EQ(resource_of("cpu=9e99P", "cpu"), INT32_MAX);
+  EXPECT_EQ(small_integer("-9000000000"), -INT32_MAX);
 }
 
 }  // namespace
