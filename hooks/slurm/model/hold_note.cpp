@@ -25,6 +25,7 @@ bool take_number(std::string_view& text, std::int64_t& number) {
 
 std::optional<HoldNote> read_hold_note(std::string_view comment) {
   if (!skip(comment, note_start)) return std::nullopt;
+  comment = comment.substr(0, comment.find('\n'));
   HoldNote note{.why = comment.substr(0, comment.find(' '))};
   comment.remove_prefix(note.why.size());
   if (skip(comment, before_lapse) && take_number(comment, note.lapses) &&
@@ -58,6 +59,7 @@ bool renew_in_place(char* comment, const HoldNote& note, std::int64_t lapses) {
   };
   if (!fills_the_room(note.lapses) || !fills_the_room(lapses)) return false;
   char* digits = comment + note_start.size() + note.why.size() + before_lapse.size();
+  if (digits[digit_count] != before_own_begin.front()) return false;  // somebody has added zeros
   std::to_chars(digits, digits + digit_count, lapses);
   return true;
 }

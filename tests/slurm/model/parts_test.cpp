@@ -26,7 +26,8 @@ TEST(HoldNoteTest, KeepsWhatOthersWroteAndReplacesItself) {
   EXPECT_FALSE(note->holds(141));
   EXPECT_EQ(without_hold_note(twice), "burst buffer: late\nmore");
   EXPECT_EQ(without_hold_note(with_hold_note("", {"reserve", 1, 2})), "");
-  for (const char* other : {"", "runorder: ", "runorder: x (held back until soon", "other"}) {
+  for (const char* other : {"", "runorder: ", "runorder: x (held back until soon", "other",
+                            "runorder: x\ny (held back until 1, own begin time 0)"}) {
     EXPECT_FALSE(read_hold_note(other)) << other;
   }
 }
@@ -36,6 +37,8 @@ TEST(HoldNoteTest, IsRenewedInPlaceWhereTheTimeFits) {
   EXPECT_FALSE(renew_in_place(comment.data(), *read_hold_note(comment), 10'000'000'000));
   EXPECT_TRUE(renew_in_place(comment.data(), *read_hold_note(comment), 1'800'000'020));
   EXPECT_EQ(comment, with_hold_note("other", {"reserve", 1'800'000'020, 5}));
+  comment.insert(comment.find("18"), "0");
+  EXPECT_FALSE(renew_in_place(comment.data(), *read_hold_note(comment), 1'800'000'040));
 }
 
 TEST(PoolsTest, PartitionsJoinThroughAThirdUnlessItIsStopped) {
