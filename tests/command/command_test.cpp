@@ -123,8 +123,8 @@ TEST_F(Command, OrderGivesTheStartsAndAReasonForEveryOtherJob) {
   EXPECT_EQ(result["started"], Json({"J1", "J4", "J7", "J2", "J5"}));
   EXPECT_EQ(result["waiting"].size(), 4U);
   EXPECT_EQ(result["waiting"]["J8"]["reason"], "needs_cpus");
-  EXPECT_TRUE(has(result["waiting"]["J8"]["message"], "16 CPUs"));
-  EXPECT_TRUE(has(result["waiting"]["J9"]["message"], "J8"));
+  EXPECT_TRUE(has(result["waiting"]["J8"]["message"].get<std::string>(), "16 CPUs"));
+  EXPECT_TRUE(has(result["waiting"]["J9"]["message"].get<std::string>(), "J8"));
 }
 
 TEST_F(Command, OrderPlansTheTopJobAndShowsItInTheSitesZone) {
@@ -268,7 +268,7 @@ TEST_F(Command, ExplainGivesThePlaceAndTheReason) {
   const Json why = json("strict_ordering = true;", {"explain", demo("three-queues"), "J8"});
   EXPECT_EQ(why["position"], 8);
   EXPECT_EQ(why["reason"], "needs_cpus");
-  EXPECT_TRUE(has(why["explanation"], "16 CPUs"));
+  EXPECT_TRUE(has(why["explanation"].get<std::string>(), "16 CPUs"));
 }
 
 TEST_F(Command, BenchCountsTheFirstCalls) {
