@@ -1,6 +1,7 @@
 // What should grow linearly, each at two sizes; and the whole command on a million jobs.
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <fstream>
@@ -113,6 +114,9 @@ void order_command(benchmark::State& state) {
   write_snapshot(table, snapshot);
   Baselines baselines;
   baselines.score_users(table, false);
+  // A child's peak memory starts at ours, which the benchmarks before this one have raised.
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << 5;
   std::vector<double> ratios;
   while (state.KeepRunning()) {
     const double ours = cpu_seconds_of_command({"order", "--json", "--config", config, snapshot});
